@@ -1,0 +1,28 @@
+"""Errors for input that a user can mend. The command prints them without a traceback."""
+
+from collections.abc import Iterable
+from numbers import Integral
+
+
+class InputError(ValueError):
+    """A name, option, action or file is wrong. The message says which, and what would be right."""
+
+
+class CannotPlay(InputError):
+    """An agent was offered a game or a seat that it does not play."""
+
+
+def unknown(kind: str, name: object, choices: Iterable[object]) -> InputError:
+    return InputError(f"Unknown {kind} {name!r}. Choose from: {', '.join(map(str, choices))}.")
+
+
+def one_of(kind: str, name: object, choices: Iterable[object]) -> None:
+    choices = list(choices)
+    if name not in choices:
+        raise unknown(kind, name, choices)
+
+
+def whole_number(name: str, value: object, low: int, high: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}.")
+    return int(value)

@@ -1,0 +1,113 @@
+"""What a game is made of: a public description for the agents, and rules over a batch of hidden states."""
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from gymnasium import spaces
+
+from cards_env.errors import InputError, one_of
+from cards_env.storage import Arrays, digest
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+CHANNELS = ("open", "muted", "scrambled")
+
+
+class Game:
+    """All that an agent may know before play. It holds no rounds, corpus path or seed."""
+
+    name: str  # such as "Cards-v0"
+    seats: tuple[str, ...]
+    turns: tuple[tuple[str, ...], ...]  # who moves at each step, cyclically; a game ends only with a cycle
+    max_cycles: int
+    secrets: int  # how many values the thing to be communicated can take
+    observation_spaces: dict[str, spaces.Dict]  # each a Dict of Boxes
+    action_spaces: dict[str, spaces.Discrete | spaces.MultiDiscrete]
+
+    def observation_space(self, seat: str) -> spaces.Dict:
+        return self.observation_spaces[self.check_seat(seat)]
+
+    def action_space(self, seat: str) -> spaces.Discrete | spaces.MultiDiscrete:
+        return self.action_spaces[self.check_seat(seat)]
+
+    def check_seat(self, seat: str) -> str:
+        one_of(f"{self.name} seat", seat, self.seats)
+        return seat
+
+    def partner_of(self, seat: str) -> str:
+        return self.seats[1 - self.seats.index(self.check_seat(seat))]
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """What a trained policy depends on, beside the game's name."""
+        return ()
+
+    @property
+    def fingerprint(self) -> str:
+        return digest(self.name, *self.identity)
+
+
+class Rules(ABC):
+    """The hidden state of `num_envs` games for two seats, in plain arrays, and the kernels that change it.
+
+    A subclass takes `(name, num_envs, channel)` and its options as keyword-only arguments. It reads `actions`, and
+    writes the other arrays in place. Views copy what they hand out.
+    """
+
+    def __init__(self, game: Game, num_envs: int, channel: str) -> None:
+        one_of("channel", channel, CHANNELS)
+        self.game = game
+        self.num_envs = num_envs
+        self.channel = channel
+        self.max_cycles = game.max_cycles
+        self.num_deals: int | None = None  # set by a game that has only so many, such as the rounds of a corpus
+        self.observations: dict[str, Arrays] = {
+            seat: {key: np.zeros((num_envs, *box.shape or ()), box.dtype) for key, box in space.items()}
+            for seat, space in game.observation_spaces.items()
+        }
+        self.actions: Arrays = {
+            seat: np.zeros((num_envs, *space.shape), space.dtype) for seat, space in game.action_spaces.items()
+        }
+        self.reward = np.zeros(num_envs, np.float32)  # shared by the team
+        self.success = np.zeros(num_envs, np.bool_)
+        self.terminated = np.zeros(num_envs, np.bool_)
+        self.truncated = np.zeros(num_envs, np.bool_)
+        self.moves = np.zeros(num_envs, np.int32)  # whole cycles of turns played
+        self.secret = np.zeros(num_envs, np.int32)  # the card's region, the target's position
+
+    @abstractmethod
+    def deal(self, games: np.ndarray, key: int, numbers: np.ndarray) -> None:
+        """Starts the games with these indices afresh. Game i depends on `key` and `numbers[i]` alone."""
+
+    @abstractmethod
+    def step(self, live: np.ndarray) -> None:
+        """Plays `actions` in the games where `live` is true, and leaves the others as they are."""
+
+    @abstractmethod
+    def spoken(self) -> Arrays:
+        """For each seat that can speak, what it said on the last step, as an integer row a game; zeros are silence."""
+
+    @abstractmethod
+    def overhear(self, seat: str, messages: np.ndarray) -> None:
+        """After a step on a muted channel, lets the partner of `seat` hear rows of `spoken` from other games."""
+
+    @abstractmethod
+    def draw_text(self, index: int) -> str: ...
+
+    @abstractmethod
+    def draw_picture(self, index: int) -> "Image": ...
+
+    def say(self, seat: str, index: int, text: str) -> None:
+        """Takes free text as this seat's action in one game."""
+        raise InputError(f"{seat} cannot send text in this game. Its actions are {self.game.action_space(seat)}.")
+
+    def recorded_actions(self, seat: str) -> np.ndarray:
+        """What people did in this seat in the current deals."""
+        raise InputError(f"{self.game.name} has no recorded human play.")
+
+    def state(self, index: int) -> np.ndarray:
+        """Every seat's observation and the secret, flat, for a centralised critic."""
+        parts: list[Any] = [array[index].ravel() for seen in self.observations.values() for array in seen.values()]
+        return np.concatenate([*parts, np.arange(self.game.secrets) == self.secret[index]], dtype=np.float32)

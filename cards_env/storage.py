@@ -1,0 +1,92 @@
+"""Users' files in, results and caches out. Every write is atomic, and nothing is pickled."""
+
+import hashlib
+import os
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+import platformdirs
+from filelock import FileLock
+
+from cards_env.errors import InputError
+
+Arrays = dict[str, np.ndarray]
+StrPath = str | os.PathLike[str]
+
+
+def cache_dir() -> Path:
+    return Path(os.environ.get("CARDS_ENV_CACHE") or platformdirs.user_cache_dir("cards-env"))
+
+
+def read_text(path: StrPath, what: str, max_bytes: int) -> str:
+    """A user's UTF-8 file, with its line endings made uniform."""
+    try:
+        if (size := Path(path).stat().st_size) > max_bytes:
+            raise InputError(f"The {what} {path} has {size:,} bytes; the limit is {max_bytes:,}.")
+        return Path(path).read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(f"Cannot read the {what} {path}: {error.strerror}.") from None
+    except UnicodeDecodeError as error:
+        raise InputError(f"The {what} {path} is not UTF-8 text (byte {error.start}). Save it as UTF-8.") from None
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Yields a scratch path with the same suffix, which replaces `path` if the block succeeds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{uuid.uuid4().hex}.{path.name}")
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")
+
+
+def digest(*parts: object) -> str:
+    """A hash of arrays and of values with a stable `repr`, the same in every process."""
+    state = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, np.ndarray):
+            state.update(f"{part.dtype}{part.shape}".encode() + part.tobytes())
+        else:
+            state.update(repr(part).encode())
+        state.update(b"\0")
+    return state.hexdigest()[:20]
+
+
+def cached_arrays(name: str, key: str, compute: Callable[[], Arrays]) -> Arrays:
+    """What `compute` returns, kept on disk under `key`, a digest of all that it depends on.
+
+    Processes that want the same entry wait for the first. A damaged entry is computed again.
+    """
+    path = cache_dir() / f"{name}-{key}.npz"
+
+    def load() -> Arrays | None:
+        with suppress(OSError, ValueError, EOFError, BadZipFile), path.open("rb") as file:
+            return dict(np.load(file))
+        return None
+
+    if (arrays := load()) is not None:
+        return arrays
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(path.with_suffix(".lock")).acquire()
+    except OSError as error:
+        raise InputError(
+            f"Cannot write to the cache {path.parent}: {error.strerror}. Set CARDS_ENV_CACHE to a writable folder."
+        ) from None
+    with lock:
+        if (arrays := load()) is None:
+            arrays = compute()
+            with atomic(path) as scratch:
+                np.savez(scratch, allow_pickle=False, **arrays)
+    return arrays
