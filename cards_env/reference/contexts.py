@@ -1,0 +1,120 @@
+"""Triples of colours, drawn as they were for the people who played.
+
+Hue (0-359) and saturation (0-99) are uniform and lightness is 50. In a *close* triple all three pairs are near, and in
+a *far* one all are far. In a *split* triple the first distractor is near the target, and the second is far from both.
+"""
+
+import math
+from functools import cache
+
+import numba
+import numpy as np
+
+from cards_env.errors import one_of
+from cards_env.reference.colors import hsl_to_lab
+from cards_env.storage import Arrays, cached_arrays, digest
+
+KINDS = ("color", "grid")
+CONDITIONS = ("close", "split", "far")
+NEAR = (5, 19)  # rounded CIEDE2000 distances, both included
+FAR = {"color": 21, "grid": 20}  # and beyond
+POOL_SIZE = 250_000
+POOL_SEED = 2019
+POOL_FORMAT = 1
+
+
+@cache
+def triple_pool(kind: str) -> np.ndarray:
+    """Independent triples, int16 (condition, POOL_SIZE, object, HSL), with the target first.
+
+    A colour triple is redrawn whole until it passes, which favours targets with many near neighbours. A grid's target
+    cell stays as first drawn, and only its distractors are redrawn.
+    """
+    one_of("kind", kind, KINDS)
+
+    def compute() -> Arrays:
+        hue, saturation = np.divmod(np.arange(360 * 100), 100)
+        palette = np.stack([hue, saturation, np.full_like(hue, 50)], axis=1).astype(np.int16)
+        lab, rng = hsl_to_lab(palette), np.random.default_rng([POOL_SEED, KINDS.index(kind)])
+        far = (FAR[kind], math.inf)
+        near = (NEAR[0], float(NEAR[1]))
+        triples = np.empty((len(CONDITIONS), POOL_SIZE, 3), np.int32)
+        for out, (first, second) in zip(triples, [(near, near), (near, far), (far, far)], strict=True):
+            _draw(out, lab, first, second, kind == "grid", rng)
+        return {"triples": palette[triples]}
+
+    key = digest(POOL_FORMAT, kind, NEAR, FAR[kind], POOL_SIZE, POOL_SEED)
+    return cached_arrays(f"{kind}-triples", key, compute)["triples"]
+
+
+@numba.njit(cache=True)
+def _draw(
+    out: np.ndarray,
+    lab: np.ndarray,
+    first: tuple[int, float],
+    second: tuple[int, float],
+    keep_target: bool,
+    rng: np.random.Generator,
+) -> None:
+    """Fills `out` (n, 3) with rows of `lab`. `first` bounds one distractor's distance, `second` both of the other's."""
+    for row in range(len(out)):
+        target = int(rng.random() * len(lab))
+        while True:
+            # With the target fixed, the two distractors can be found one by one and then checked against each other.
+            a = _distractor(lab, target, first, keep_target, rng)
+            b = _distractor(lab, target, second, keep_target, rng) if a >= 0 else -1
+            if b >= 0 and second[0] <= np.rint(distance(lab[a], lab[b])) <= second[1]:
+                break
+            if not keep_target:
+                target = int(rng.random() * len(lab))
+        out[row, 0], out[row, 1], out[row, 2] = target, a, b
+
+
+@numba.njit(cache=True)
+def _distractor(lab: np.ndarray, target: int, bounds: tuple[int, float], retry: bool, rng: np.random.Generator) -> int:
+    """A random colour within `bounds` of the target, or -1 if the only try failed."""
+    while True:
+        color = int(rng.random() * len(lab))
+        if bounds[0] <= np.rint(distance(lab[target], lab[color])) <= bounds[1]:
+            return color
+        if not retry:
+            return -1
+
+
+@numba.njit(cache=True, error_model="numpy")
+def distance(one: np.ndarray, other: np.ndarray) -> float:
+    """CIEDE2000 between two CIELAB colours. Hues stay unit vectors, which spares most of the trigonometry."""
+    (l1, a1, b1), (l2, a2, b2) = (one[0], one[1], one[2]), (other[0], other[1], other[2])
+    stretch = 1.5 - 0.5 * _vividness((math.sqrt(a1 * a1 + b1 * b1) + math.sqrt(a2 * a2 + b2 * b2)) / 2)
+    a1, a2 = a1 * stretch, a2 * stretch
+    c1, c2 = math.sqrt(a1 * a1 + b1 * b1), math.sqrt(a2 * a2 + b2 * b2)
+    chroma, lightness = (c1 + c2) / 2, ((l1 + l2) / 2 - 50) ** 2
+
+    x, y = a1 * c2 + a2 * c1, b1 * c2 + b2 * c1  # points along the mean hue
+    length = math.sqrt(x * x + y * y) + 1e-300
+    hue = complex(x / length, y / length)
+    twice = hue * hue
+    t = (
+        1
+        - 0.17 * (hue * _turn(-30)).real
+        + 0.24 * twice.real
+        + 0.32 * (twice * hue * _turn(6)).real
+        - 0.20 * (twice * twice * _turn(-63)).real
+    )
+    dl = (l2 - l1) / (1 + 0.015 * lightness / math.sqrt(20 + lightness))
+    dc = (c2 - c1) / (1 + 0.045 * chroma)
+    dh = math.copysign(math.sqrt(max(2 * (c1 * c2 - a1 * a2 - b1 * b2), 0)), a1 * b2 - a2 * b1)
+    dh /= 1 + 0.015 * chroma * t
+    blueness = math.exp(-(((math.degrees(math.atan2(y, x)) % 360 - 275) / 25) ** 2))
+    rotation = -2 * _vividness(chroma) * math.sin(math.radians(60 * blueness))
+    return math.sqrt(dl * dl + dc * dc + dh * dh + rotation * dc * dh)
+
+
+@numba.njit(cache=True)
+def _vividness(chroma: float) -> float:
+    return math.sqrt(chroma**7 / (chroma**7 + 25.0**7))
+
+
+@numba.njit(cache=True)
+def _turn(degrees: float) -> complex:
+    return complex(math.cos(math.radians(degrees)), math.sin(math.radians(degrees)))
