@@ -1,0 +1,34 @@
+"""Cooperative communication games for Gymnasium and PettingZoo. Importing this package registers them."""
+
+from cards_env.agents import Agent, BatchAgent, make_agent
+from cards_env.batch import Batch, make_batch
+from cards_env.errors import CannotPlay, InputError
+from cards_env.game import Game, Rules
+from cards_env.registry import games, make_game, register
+from cards_env.text import decode, encode
+from cards_env.views.aec import env
+from cards_env.views.parallel import parallel_env
+
+__all__ = [
+    "Agent",
+    "Batch",
+    "BatchAgent",
+    "CannotPlay",
+    "Game",
+    "InputError",
+    "Rules",
+    "decode",
+    "encode",
+    "env",
+    "games",
+    "make_agent",
+    "make_batch",
+    "make_game",
+    "parallel_env",
+    "register",
+]
+
+register("Cards-v0", "cards_env.cards.rules:CardsRules")
+register("CardsMaze-v0", "cards_env.cards.maze:MazeRules")
+register("ColorReference-v0", "cards_env.reference.rules:ColorRules", seat="listener_0")
+register("GridReference-v0", "cards_env.reference.rules:GridRules", seat="listener_0")

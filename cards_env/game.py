@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 CHANNELS = ("open", "muted", "scrambled")
+MAX_CYCLES = 1_000_000
 
 
 class Game:
@@ -40,6 +41,14 @@ class Game:
         return self.seats[1 - self.seats.index(self.check_seat(seat))]
 
     @property
+    def state_space(self) -> spaces.Box:
+        """The space of `Rules.state`."""
+        boxes: list[Any] = [box for seen in self.observation_spaces.values() for box in seen.values()]
+        boxes.append(spaces.Box(0, 1, (self.secrets,)))
+        low, high = (np.concatenate([getattr(box, end).ravel() for box in boxes]) for end in ("low", "high"))
+        return spaces.Box(low.astype(np.float32), high.astype(np.float32))
+
+    @property
     def identity(self) -> tuple[object, ...]:
         """What a trained policy depends on, beside the game's name."""
         return ()
@@ -64,7 +73,7 @@ class Rules(ABC):
         self.max_cycles = game.max_cycles
         self.num_deals: int | None = None  # set by a game that has only so many, such as the rounds of a corpus
         self.observations: dict[str, Arrays] = {
-            seat: {key: np.zeros((num_envs, *box.shape or ()), box.dtype) for key, box in space.items()}
+            seat: {key: np.zeros((num_envs, *(box.shape or ())), box.dtype) for key, box in space.items()}
             for seat, space in game.observation_spaces.items()
         }
         self.actions: Arrays = {
@@ -103,9 +112,17 @@ class Rules(ABC):
         """Takes free text as this seat's action in one game."""
         raise InputError(f"{seat} cannot send text in this game. Its actions are {self.game.action_space(seat)}.")
 
+    def default_partner(self, seat: str) -> str:
+        """The agent that fills `seat` in a single-seat view where none is named."""
+        return "random"
+
     def recorded_actions(self, seat: str) -> np.ndarray:
         """What people did in this seat in the current deals."""
         raise InputError(f"{self.game.name} has no recorded human play.")
+
+    def labels(self) -> Arrays:
+        """Columns that describe the current deals, for a run's rows. `source` groups deals that are not independent."""
+        return {}
 
     def state(self, index: int) -> np.ndarray:
         """Every seat's observation and the secret, flat, for a centralised critic."""

@@ -1,0 +1,163 @@
+"""Many games at once, both seats, arrays in and out. Every other view is built on this one."""
+
+import secrets
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from cards_env.errors import InputError, unknown
+from cards_env.game import Rules
+from cards_env.registry import make_rules
+from cards_env.storage import Arrays
+from cards_env.streams import stream_key
+
+
+class Batch:
+    """Deals games by number, checks actions, and hands out copies of what the rules show.
+
+    After `reset(seed)`, game i plays deal i, then deal i + num_envs, and so on. A deal depends on the seed and its
+    number alone, so it is the same in every view and at every batch size.
+    """
+
+    def __init__(self, rules: Rules, autoreset: bool = True) -> None:
+        self.rules = rules
+        self.game = rules.game
+        self.num_envs = rules.num_envs
+        self.autoreset = autoreset
+        self.seed: int | None = None
+        self.deals = np.arange(self.num_envs)  # the number of each game's current deal
+        self.live = np.zeros(self.num_envs, bool)
+        self.turn = 0  # index into game.turns
+        self._everyone = np.arange(self.num_envs)
+        self._choices = {  # for each seat, the bound on each number in an action
+            seat: int(space.n) if isinstance(space, spaces.Discrete) else space.nvec
+            for seat, space in self.game.action_spaces.items()
+        }
+
+    def reset(self, seed: int | None = None, first_deal: int = 0) -> dict[str, Arrays]:
+        """Starts every game afresh: at `first_deal` with a seed, and on its next deal without one."""
+        self.start(seed, first_deal)
+        return self.observe_all()
+
+    def step(
+        self, actions: Mapping[str, Any]
+    ) -> tuple[dict[str, Arrays], Arrays, np.ndarray, np.ndarray, dict[str, Any]]:
+        """Returns observations and rewards by seat, then `terminated`, `truncated` and `info`.
+
+        `info` holds `success` and `moves`. A finished game starts again at once, and `info["final_obs"]` holds its
+        last observations, one row for each finished game. Without `autoreset` it stays finished, and earns nothing.
+        """
+        rules = self.rules
+        for seat in self.movers(actions):
+            self.put(seat, actions[seat])
+        rules.step(self.live)
+        self.turn = (self.turn + 1) % len(self.game.turns)
+        reward = rules.reward.copy() if self.autoreset else rules.reward * self.live
+        terminated, truncated = rules.terminated.copy(), rules.truncated.copy()
+        info: dict[str, Any] = {"success": rules.success.copy(), "moves": rules.moves.copy()}
+        if self.autoreset:
+            finished = (terminated | truncated).nonzero()[0]
+            info["final_obs"] = {seat: self.observe_some(seat, finished) for seat in self.game.seats}
+            self.redeal(finished)
+        else:
+            self.live = ~(terminated | truncated)
+        rewards = {seat: reward.copy() for seat in self.game.seats}
+        return self.observe_all(), rewards, terminated, truncated, info
+
+    def start(self, seed: int | None = None, first_deal: int = 0) -> None:
+        if seed is None and self.seed is not None:
+            self.deals += self.num_envs
+        else:
+            seed = secrets.randbits(63) if seed is None else seed
+            self._key = stream_key(seed, "deal")
+            self.seed = seed
+            self.deals = self._everyone + first_deal
+        self.rules.deal(self._everyone, self._key, self.deals)
+        self.live.fill(True)
+        self.turn = 0
+
+    def redeal(self, games: np.ndarray) -> None:
+        """Moves the games with these indices on to their next deals."""
+        if len(games):
+            self.deals[games] += self.num_envs
+            self.rules.deal(games, self._key, self.deals)
+
+    def check_started(self) -> None:
+        if self.seed is None:
+            raise InputError("Call reset() before step().")
+
+    def movers(self, actions: Mapping[str, Any]) -> tuple[str, ...]:
+        """The seats whose turn it is, once `actions` is known to hold them and no stranger."""
+        self.check_started()
+        movers = self.game.turns[self.turn]
+        if not isinstance(actions, dict | Mapping):
+            raise InputError(f"Actions come as a dict by seat ({', '.join(movers)}), not as {type(actions).__name__}.")
+        for seat in actions:
+            if seat not in self._choices:
+                raise unknown(f"{self.game.name} seat", seat, self.game.seats)
+        for seat in movers:
+            if seat not in actions:
+                raise InputError(f"No action for {seat}, whose turn it is.")
+        return movers
+
+    def put(self, seat: str, actions: Any) -> None:
+        """Checks and stores one action for each game. A text among them is said as it is."""
+        stored = self.rules.actions[seat]
+        if isinstance(actions, list | tuple) and len(actions) == self.num_envs:
+            for index, action in enumerate(actions):
+                self.put_one(seat, action, index)
+        else:
+            stored[...] = self._checked(seat, actions, stored.shape)
+
+    def put_one(self, seat: str, action: Any, index: int = 0) -> None:
+        stored, choices = self.rules.actions[seat], self._choices[seat]
+        if isinstance(action, (int, np.integer)) and type(choices) is int and 0 <= action < choices:
+            stored[index] = action
+        elif isinstance(action, str):
+            self.rules.say(seat, index, action)
+        else:
+            stored[index] = self._checked(seat, action, stored.shape[1:])
+
+    def _checked(self, seat: str, actions: Any, shape: tuple[int, ...]) -> np.ndarray:
+        choices = self._choices[seat]
+        try:
+            array = np.asarray(actions)
+        except ValueError:
+            array = np.asarray(None)
+        if array.dtype.kind not in "iu":
+            fault = f"{actions!r:.80}, which is not made of integers"
+        elif array.shape != shape:
+            fault = f"shape {array.shape}, where {shape} was due"
+        elif array.min() < 0 or (array.max() >= np.min(choices) and (array >= choices).any()):
+            fault = str(array[(array < 0) | (array >= choices)].flat[0])
+        else:
+            return array
+        numbers = "an integer" if np.ndim(choices) == 0 else f"{np.size(choices)} integers"
+        raise InputError(
+            f"Bad action for {seat} in {self.game.name}: {fault}. An action is {numbers} from 0 to {np.max(choices) - 1}."
+        )
+
+    def action_masks(self, seat: str) -> np.ndarray:
+        """(n, choices) booleans, as MaskablePPO wants them. A seat with no mask may do anything."""
+        if (mask := self.rules.observations[seat].get("action_mask")) is not None:
+            return mask.astype(bool)
+        return np.ones((self.num_envs, np.sum(self._choices[seat])), bool)
+
+    def observe(self, seat: str) -> Arrays:
+        return {key: array.copy() for key, array in self.rules.observations[seat].items()}
+
+    def observe_all(self) -> dict[str, Arrays]:
+        return {seat: self.observe(seat) for seat in self.game.seats}
+
+    def observe_some(self, seat: str, games: np.ndarray) -> Arrays:
+        return {key: array.take(games, axis=0) for key, array in self.rules.observations[seat].items()}
+
+    def observe_one(self, seat: str, index: int = 0) -> Arrays:
+        return {key: array[index].copy() for key, array in self.rules.observations[seat].items()}
+
+
+def make_batch(game: str, num_envs: int = 1, autoreset: bool = True, **options: Any) -> Batch:
+    """`num_envs` games that step together. `options` are the game's."""
+    return Batch(make_rules(game, num_envs, **options), autoreset)

@@ -1,0 +1,26 @@
+"""Inks and lettering that the games' pictures share."""
+
+from functools import cache
+from pathlib import Path
+
+import matplotlib
+from PIL import ImageFont
+
+PAPER, INK, FAINT = (250, 249, 246), (38, 42, 51), (120, 125, 135)
+RIGHT, WRONG = (27, 138, 76), (200, 40, 50)
+
+
+@cache
+def font(size: int, bold: bool = False) -> ImageFont.FreeTypeFont:
+    name = "DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf"
+    return ImageFont.truetype(Path(matplotlib.get_data_path()) / "fonts" / "ttf" / name, size)
+
+
+def fit(text: str, width: int, size: int) -> str:
+    """`text` on one line of at most `width` pixels."""
+    text = " ".join(text.split())
+    if font(size).getlength(text) <= width:
+        return text
+    while text and font(size).getlength(text + "…") > width:
+        text = text[: len(text) * 19 // 20]
+    return text + "…"

@@ -1,0 +1,21 @@
+"""Pieces that the compiled rules share. Draws are counter-based, so a deal is a pure function of its number."""
+
+import numpy as np
+from numba import njit
+
+OPEN, MUTED, SCRAMBLED = range(3)  # the order of game.CHANNELS
+
+
+@njit(inline="always")
+def fork(key: int, counter: int) -> int:
+    """The `counter`-th output of SplitMix64 seeded by `key`, less its lowest bit: a draw, or a new key."""
+    z = np.uint64(key) + (np.uint64(counter) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+    z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return np.int64((z ^ (z >> np.uint64(31))) >> np.uint64(1))  # type: ignore[return-value]
+
+
+@njit(inline="always")
+def draw(key: int, counter: int, size: int) -> int:
+    """A uniform integer below `size`, which is at most 2³¹."""
+    return ((fork(key, counter) >> 31) * size) >> 32

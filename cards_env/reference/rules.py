@@ -1,0 +1,257 @@
+"""The rules of the reference games."""
+
+from itertools import permutations
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numba import njit
+
+from cards_env.errors import InputError, one_of
+from cards_env.game import CHANNELS, Rules
+from cards_env.kernels import MUTED, SCRAMBLED, draw, fork
+from cards_env.reference.contexts import CONDITIONS, KINDS, triple_pool
+from cards_env.reference.corpus import Corpus, read_corpus
+from cards_env.reference.game import HSL_RANGE, LISTENER, OBJECTS, SPEAKER, ReferenceGame
+from cards_env.storage import Arrays, StrPath
+from cards_env.streams import stream_key
+from cards_env.text import encode
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+ORDERS = np.array(list(permutations(range(OBJECTS))))  # the object shown at each position
+POSITIONS = ORDERS.argsort(1)  # the position of each object
+SCALE = 1 / np.array(HSL_RANGE, np.float32)
+# What the rules keep about each round. The first three are also the counters of its random draws.
+SPEAKER_ORDER, LISTENER_ORDER, NOISE, CONDITION, ROUND = range(5)
+CONTEXT = 5  # the counter of the context's own stream
+
+
+@njit(inline="always")
+def _generate(context: np.ndarray, pool: np.ndarray, condition: int, key: int) -> None:
+    """Fills `context` (objects, cells, HSL), target first. Half of all grids differ in every cell, the rest in 1 to 8."""
+    cells = context.shape[1]
+    to_vary = cells if cells == 1 or draw(key, 0, 2) else 1 + draw(key, 1, cells - 1)
+    for cell in range(cells):
+        varies = draw(key, 2 + 2 * cell, cells - cell) < to_vary  # picks a uniform subset of that size
+        to_vary -= varies
+        triple = draw(key, 3 + 2 * cell, pool.shape[1])
+        for item in range(OBJECTS):
+            for part in range(3):
+                context[item, cell, part] = pool[condition, triple, item * varies, part]
+
+
+@njit(cache=True)
+def _deal(
+    games: np.ndarray,
+    key: int,
+    numbers: np.ndarray,
+    pool: np.ndarray,  # (conditions, triples, objects, HSL), or a corpus's (rounds, objects, cells, HSL)
+    round_order: np.ndarray,  # empty unless there is a corpus
+    condition: int,  # -1 for an even mix
+    rounds: np.ndarray,
+    speaker_objects: np.ndarray,
+    speaker_target: np.ndarray,
+    speaker_turn: np.ndarray,
+    listener_objects: np.ndarray,
+    listener_message: np.ndarray,
+    listener_turn: np.ndarray,
+    secret: np.ndarray,
+    reward: np.ndarray,
+    success: np.ndarray,
+    terminated: np.ndarray,
+    moves: np.ndarray,
+) -> None:
+    cells = speaker_objects.shape[1] // (OBJECTS * 3)
+    context = np.empty((OBJECTS, cells, 3), np.int16)
+    for i in games:
+        deal = fork(key, numbers[i])
+        if len(round_order):
+            rounds[i, ROUND] = round_order[numbers[i] % len(round_order)]
+            for item in range(OBJECTS):
+                for cell in range(cells):
+                    for part in range(3):
+                        context[item, cell, part] = pool[rounds[i, ROUND], item, cell, part]
+        else:
+            rounds[i, CONDITION] = condition if condition >= 0 else draw(deal, CONDITION, len(pool))
+            _generate(context, pool, rounds[i, CONDITION], fork(deal, CONTEXT))
+        mine, yours = draw(deal, SPEAKER_ORDER, len(ORDERS)), draw(deal, LISTENER_ORDER, len(ORDERS))
+        rounds[i, SPEAKER_ORDER], rounds[i, LISTENER_ORDER], rounds[i, NOISE] = mine, yours, fork(deal, NOISE)
+        for item in range(OBJECTS):
+            speaker_target[i, item] = ORDERS[mine, item] == 0
+            at_mine, at_yours = POSITIONS[mine, item] * cells * 3, POSITIONS[yours, item] * cells * 3
+            for cell in range(cells):
+                for part in range(3):
+                    value = context[item, cell, part] * SCALE[part]
+                    speaker_objects[i, at_mine + cell * 3 + part] = value
+                    listener_objects[i, at_yours + cell * 3 + part] = value
+        for byte in range(listener_message.shape[1]):
+            listener_message[i, byte] = 0
+        secret[i] = POSITIONS[yours, 0]
+        speaker_turn[i, 0], listener_turn[i, 0] = 1, 0
+        reward[i], success[i], terminated[i], moves[i] = 0, False, False, 0
+
+
+@njit(cache=True)
+def _step(
+    live: np.ndarray,
+    channel: int,
+    symbols: int,  # 0 on the text channel
+    said: np.ndarray,
+    picked: np.ndarray,
+    rounds: np.ndarray,
+    speaker_turn: np.ndarray,
+    message: np.ndarray,
+    listener_turn: np.ndarray,
+    secret: np.ndarray,
+    reward: np.ndarray,
+    success: np.ndarray,
+    terminated: np.ndarray,
+    moves: np.ndarray,
+) -> None:
+    for i in range(len(live)):
+        if live[i] and listener_turn[i, 0]:
+            listener_turn[i, 0] = 0
+            success[i] = picked[i] == secret[i]
+            reward[i], terminated[i], moves[i] = success[i], True, 1
+        elif live[i] and speaker_turn[i, 0]:
+            speaker_turn[i, 0], listener_turn[i, 0] = 0, 1
+            noise = rounds[i, NOISE]
+            if channel == MUTED:
+                continue
+            if symbols:
+                for slot in range(said.shape[1]):
+                    symbol = draw(noise, slot, symbols) if channel == SCRAMBLED else np.int64(said[i, slot])
+                    message[i, slot * symbols + symbol] = 1
+            elif channel == SCRAMBLED:
+                for byte in range(3 + draw(noise, 0, 10)):
+                    message[i, byte] = 97 + draw(noise, 1 + byte, 26)  # a made-up word
+            else:
+                for byte in range(said.shape[1]):
+                    message[i, byte] = said[i, byte]
+
+
+class ReferenceRules(Rules):
+    kind: str
+    game: ReferenceGame
+
+    def __init__(
+        self,
+        name: str,
+        num_envs: int,
+        channel: str,
+        *,
+        condition: str | None = None,
+        corpus: StrPath | Corpus | None = None,
+        split: str | None = None,
+        symbols: int | None = None,
+        message_length: int | None = None,
+    ) -> None:
+        super().__init__(ReferenceGame(name, self.kind, symbols, message_length), num_envs, channel)
+        one_of("condition", condition, [*CONDITIONS, None])
+        self.condition = -1 if condition is None else CONDITIONS.index(condition)
+        self.rounds = np.zeros((num_envs, 5), np.int64)
+        self.corpus = None if corpus is None else self._select(corpus, split)
+        self._key, self._round_order = -1, np.zeros(0, np.int64)
+        if self.corpus is not None:
+            self.num_deals = len(self.corpus)
+            shift = (np.arange(OBJECTS) + self.corpus.target[:, None]) % OBJECTS  # the kernel wants the target first
+            self._played = self.corpus.objects[np.arange(self.num_deals)[:, None], shift, : self.game.cells].copy()
+        elif split is not None:
+            raise InputError("split chooses among the rounds of a corpus, so it needs corpus=PATH.")
+        if not symbols:
+            self.actions[SPEAKER] = self.actions[SPEAKER].astype(np.uint8)
+
+    def _select(self, source: StrPath | Corpus, split: str | None) -> Corpus:
+        corpus = (source if isinstance(source, Corpus) else read_corpus(source)).select(split, self.kind)
+        if self.condition >= 0:
+            corpus = corpus[corpus.condition == self.condition]
+        if not len(corpus):
+            raise InputError(f"{source} has no {self.kind} rounds in this split and condition (split={split!r}).")
+        return corpus
+
+    def deal(self, games: np.ndarray, key: int, numbers: np.ndarray) -> None:
+        if self.corpus is not None and key != self._key:
+            self._key, self._round_order = key, np.random.default_rng(key).permutation(len(self.corpus))
+        pool = triple_pool(self.kind) if self.corpus is None else self._played
+        speaker, listener = self.observations[SPEAKER], self.observations[LISTENER]
+        _deal(
+            games, key, numbers, pool, self._round_order, self.condition, self.rounds,
+            speaker["objects"], speaker["target"], speaker["my_turn"],
+            listener["objects"], listener["message"], listener["my_turn"],
+            self.secret, self.reward, self.success, self.terminated, self.moves,
+        )  # fmt: skip
+
+    def step(self, live: np.ndarray) -> None:
+        listener = self.observations[LISTENER]
+        _step(
+            live, CHANNELS.index(self.channel), self.game.symbols or 0,
+            self.actions[SPEAKER].reshape(self.num_envs, -1), self.actions[LISTENER], self.rounds,
+            self.observations[SPEAKER]["my_turn"], listener["message"], listener["my_turn"],
+            self.secret, self.reward, self.success, self.terminated, self.moves,
+        )  # fmt: skip
+
+    def say(self, seat: str, index: int, text: str) -> None:
+        if seat != SPEAKER or self.game.symbols:
+            super().say(seat, index, text)
+        self.actions[SPEAKER][index] = encode(text)
+
+    def spoken(self) -> Arrays:
+        said = self.actions[SPEAKER].reshape(self.num_envs, -1)
+        return {SPEAKER: (said + 1 if self.game.symbols else said) * self.observations[LISTENER]["my_turn"]}
+
+    def overhear(self, seat: str, messages: np.ndarray) -> None:
+        listener = self.observations[LISTENER]
+        if self.game.symbols:
+            messages = (messages[:, :, None] == 1 + np.arange(self.game.symbols)).reshape(self.num_envs, -1)
+        np.copyto(listener["message"], messages, where=listener["my_turn"].astype(bool))
+
+    def default_partner(self, seat: str) -> str:
+        if self.game.symbols:
+            return "random"
+        return "human" if seat == SPEAKER and self.corpus is not None else "attentive"
+
+    def recorded_actions(self, seat: str) -> np.ndarray:
+        if self.corpus is None:
+            raise InputError("human replays a corpus, so it needs corpus=PATH. `cards-bench data fetch` gets one.")
+        played = self.rounds[:, ROUND]
+        if seat == SPEAKER:
+            return encode([self.corpus.texts[index] for index in played])
+        clicked = (self.corpus.clicked[played] - self.corpus.target[played]) % OBJECTS
+        return POSITIONS[self.rounds[:, LISTENER_ORDER], clicked]
+
+    def labels(self) -> Arrays:
+        if self.corpus is None:
+            return {"condition": np.array(CONDITIONS)[self.rounds[:, CONDITION]]}
+        played = self.rounds[:, ROUND]
+        return {"condition": np.array(CONDITIONS)[self.corpus.condition[played]], "source": self.corpus.game_ids[played]}
+
+    def draw_text(self, index: int) -> str:
+        from cards_env.reference import picture
+
+        return picture.draw_text(picture.Scene.of(self, index))
+
+    def draw_picture(self, index: int) -> "Image":
+        from cards_env.reference import picture
+
+        return picture.draw_picture(picture.Scene.of(self, index))
+
+
+class ColorRules(ReferenceRules):
+    """Three colours, one target."""
+
+    kind = "color"
+
+
+class GridRules(ReferenceRules):
+    """Three 3×3 colour grids, one target."""
+
+    kind = "grid"
+
+
+def sample_contexts(kind: str, n: int, seed: int, condition: str | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """`n` generated contexts as the game deals them, in HSL integers, and the index of each one's target."""
+    one_of("kind", kind, KINDS)
+    rules = (ColorRules if kind == "color" else GridRules)(kind, n, "open", condition=condition)
+    rules.deal(np.arange(n), stream_key(seed, "deal"), np.arange(n))
+    return rules.game.contexts(rules.observations[LISTENER]), rules.secret.astype(np.int64)

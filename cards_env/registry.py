@@ -1,0 +1,82 @@
+"""Games by name. One registration gives a game every view."""
+
+import inspect
+import pkgutil
+from dataclasses import dataclass
+from typing import Any
+
+import gymnasium
+import pettingzoo
+
+from cards_env.errors import one_of, unknown, whole_number
+from cards_env.game import Game, Rules
+
+NAMESPACE = "cards_env"
+MAX_ENVS = 2**22
+
+
+@dataclass(frozen=True)
+class Entry:
+    rules: str | type[Rules]
+    seat: str | None
+
+
+_GAMES: dict[str, Entry] = {}
+
+
+def register(name: str, rules: str | type[Rules], seat: str | None = None) -> None:
+    """Adds a game here, and as `cards_env/NAME` to Gymnasium and PettingZoo.
+
+    `rules` is a `Rules` class or its `module:Class`. `seat` is the one that single-seat views take unless told
+    otherwise; the first by default.
+    """
+    _GAMES[name] = Entry(rules, seat)
+    full_name, kwargs = f"{NAMESPACE}/{name}", {"game": name}
+    gymnasium.register(
+        full_name,
+        entry_point="cards_env.views.single:SingleSeatEnv",
+        vector_entry_point="cards_env.views.vector:VectorSeatEnv",
+        kwargs=kwargs,
+    )
+    if hasattr(pettingzoo, "register"):  # PettingZoo has a registry from 1.27
+        pettingzoo.register("parallel", full_name, "cards_env:parallel_env", kwargs=kwargs)
+        pettingzoo.register("aec", full_name, "cards_env:env", kwargs=kwargs)
+
+
+def games() -> list[str]:
+    return list(_GAMES)
+
+
+def game_name(name: str) -> str:
+    """The registered name, with or without its namespace."""
+    short = str(name).removeprefix(f"{NAMESPACE}:").removeprefix(f"{NAMESPACE}/")
+    if short not in _GAMES:
+        raise unknown("game", name, _GAMES)
+    return short
+
+
+def rules_class(name: str) -> Any:
+    rules = _GAMES[game_name(name)].rules
+    return pkgutil.resolve_name(rules) if isinstance(rules, str) else rules
+
+
+def game_options(name: str) -> dict[str, Any]:
+    """A game's options, with their defaults."""
+    parameters = inspect.signature(rules_class(name)).parameters.values()
+    return {"channel": "open"} | {each.name: each.default for each in parameters if each.kind is each.KEYWORD_ONLY}
+
+
+def default_seat(game: Game) -> str:
+    return _GAMES[game.name].seat or game.seats[0]
+
+
+def make_rules(name: str, num_envs: int, channel: str = "open", **options: Any) -> Rules:
+    name = game_name(name)
+    for option in options:
+        one_of(f"{name} option", option, game_options(name))
+    return rules_class(name)(name, whole_number("num_envs", num_envs, 1, MAX_ENVS), channel, **options)
+
+
+def make_game(game: str, **options: Any) -> Game:
+    """A game's public description, as its agents get it."""
+    return make_rules(game, 1, **options).game

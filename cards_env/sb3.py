@@ -1,0 +1,167 @@
+"""Stable-baselines3's `VecEnv`, natively: one seat beside a partner, or both seats for one shared policy."""
+
+import time
+from abc import abstractmethod
+from typing import Any
+
+import numpy as np
+from stable_baselines3.common.vec_env import VecEnv
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
+
+from cards_env.agents import AgentName
+from cards_env.batch import Batch, make_batch
+from cards_env.errors import InputError
+from cards_env.storage import Arrays
+from cards_env.views.screen import Screen
+from cards_env.views.seat import Seat
+
+SELF_PLAY = "self"
+
+
+class GameVecEnv(VecEnv):
+    """Each of `seats` in each game is one of SB3's environments: all the games for the first seat, then the next."""
+
+    def __init__(self, batch: Batch, seats: tuple[str, ...], render_mode: str | None) -> None:
+        self.batch = batch
+        self.game = batch.game
+        self.seats = seats
+        self.screen = Screen(batch.rules, render_mode)
+        self.render_mode = render_mode
+        super().__init__(
+            batch.num_envs * len(seats), self.game.observation_space(seats[0]), self.game.action_space(seats[0])
+        )
+        self._returns = np.zeros(batch.num_envs)
+        self._began = time.monotonic()
+
+    @abstractmethod
+    def _start(self, seed: int | None) -> None: ...
+
+    @abstractmethod
+    def _advance(self) -> np.ndarray: ...
+
+    @abstractmethod
+    def _restart(self, finished: np.ndarray) -> None: ...
+
+    def reset(self) -> Arrays:
+        self._start(self._seeds[0])
+        self._reset_seeds()
+        self._returns.fill(0)
+        return self._observe()
+
+    def step_async(self, actions: np.ndarray) -> None:
+        self.batch.check_started()
+        for seat, part in zip(self.seats, np.array_split(np.asarray(actions), len(self.seats)), strict=True):
+            self.batch.put(seat, part)
+
+    def step_wait(self) -> tuple[Arrays, np.ndarray, np.ndarray, list[dict]]:
+        rules, copies = self.batch.rules, len(self.seats)
+        reward = self._advance()
+        self._returns += reward
+        finished = rules.terminated | rules.truncated
+        infos: list[dict] = [{} for _ in range(self.num_envs)]
+        for index in finished.nonzero()[0].tolist():
+            for copy, seat in enumerate(self.seats):
+                infos[copy * rules.num_envs + index] = self._final_info(seat, index)
+        if finished.any():
+            self._returns[finished] = 0
+            self._restart(finished)
+        return self._observe(), np.tile(reward, copies), np.tile(finished, copies), infos
+
+    def _final_info(self, seat: str, index: int) -> dict[str, Any]:
+        rules = self.batch.rules
+        success, elapsed = rules.success.item(index), time.monotonic() - self._began
+        return {
+            "success": success,
+            "is_success": success,  # SB3 logs a success rate from this key, and returns from "episode"
+            "episode": {"r": self._returns.item(index), "l": rules.moves.item(index), "t": elapsed},
+            "terminal_observation": self.batch.observe_one(seat, index),
+            "TimeLimit.truncated": rules.truncated.item(index),
+        }
+
+    def _observe(self) -> Arrays:
+        if self.render_mode == "human":
+            self.screen.render()
+        seen = self.batch.rules.observations
+        return {key: np.concatenate([seen[seat][key] for seat in self.seats]) for key in seen[self.seats[0]]}
+
+    def action_masks(self) -> np.ndarray:
+        return np.concatenate([self.batch.action_masks(seat) for seat in self.seats])
+
+    def render(self, mode: str | None = None) -> Any:
+        return super().render(mode) if self.render_mode == "rgb_array" else self.screen.render()
+
+    def get_images(self) -> list[np.ndarray]:
+        return [np.array(self.batch.rules.draw_picture(index)) for index in range(self.batch.num_envs)]
+
+    def close(self) -> None:
+        self.screen.close()
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        setattr(self, attr_name, value)
+
+    def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> list[Any]:
+        if method_name != "action_masks":
+            raise AttributeError(f"The games of a batch have no method {method_name!r}; only action_masks.")
+        return list(self.action_masks()[list(self._get_indices(indices))])
+
+    def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
+        # Final infos carry what Monitor would add, so SB3's evaluation can trust them.
+        return [wrapper_class.__name__ == "Monitor" for _ in self._get_indices(indices)]
+
+
+class SeatVecEnv(GameVecEnv):
+    def __init__(self, seat: Seat, render_mode: str | None = None) -> None:
+        self.seat = seat
+        super().__init__(seat.batch, (seat.name,), render_mode)
+
+    def _start(self, seed: int | None) -> None:
+        self.seat.reset(seed)
+
+    def _advance(self) -> np.ndarray:
+        return self.seat.advance(self.batch.live)
+
+    def _restart(self, finished: np.ndarray) -> None:
+        self.seat.restart(finished)
+
+
+class SelfPlayVecEnv(GameVecEnv):
+    def __init__(self, batch: Batch, render_mode: str | None = None) -> None:
+        game, (first, second) = batch.game, batch.game.seats
+        if len(game.turns) > 1 or any(each[first] != each[second] for each in (game.observation_spaces, game.action_spaces)):
+            raise InputError(f"The seats of {game.name} differ, so they cannot share a policy. Name a partner.")
+        super().__init__(batch, game.seats, render_mode)
+
+    def _start(self, seed: int | None) -> None:
+        self.batch.start(seed)
+
+    def _advance(self) -> np.ndarray:
+        self.batch.rules.step(self.batch.live)
+        return self.batch.rules.reward
+
+    def _restart(self, finished: np.ndarray) -> None:
+        self.batch.redeal(finished.nonzero()[0])
+
+
+def make_vec_env(
+    game: str,
+    num_envs: int = 1,
+    seat: str | None = None,
+    partner: AgentName | None = None,
+    seed: int | None = None,
+    render_mode: str | None = None,
+    **options: Any,
+) -> GameVecEnv:
+    """`num_envs` games for SB3. With `partner="self"` one policy takes both seats, so SB3 sees twice as many."""
+    env: GameVecEnv
+    if partner == SELF_PLAY:
+        if seat is not None:
+            raise InputError("In self-play one policy takes both seats, so leave `seat` out.")
+        env = SelfPlayVecEnv(make_batch(game, num_envs, False, **options), render_mode)
+    else:
+        env = SeatVecEnv(Seat(game, num_envs, seat, partner, **options), render_mode)
+    if seed is not None:
+        env.seed(seed)
+    return env

@@ -1,0 +1,67 @@
+"""What PettingZoo's two interfaces have in common."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from cards_env.batch import make_batch
+from cards_env.errors import InputError, whole_number
+from cards_env.game import MAX_CYCLES
+from cards_env.views.screen import METADATA, Screen
+
+
+class TwoSeats:
+    def __init__(self, game: str, render_mode: str | None = None, **options: Any) -> None:
+        self.batch = make_batch(game, 1, False, **options)
+        self.game = self.batch.game
+        self.screen = Screen(self.batch.rules, render_mode)
+        self.render_mode = render_mode
+        self.metadata = {**METADATA, "name": self.game.name, "is_parallelizable": len(self.game.turns) == 1}
+        self.possible_agents = list(self.game.seats)
+        self.agents: list[str] = []
+        self.observation_spaces: dict[str, Any] = self.game.observation_spaces
+        self.action_spaces: dict[str, Any] = self.game.action_spaces
+        self.state_space = self.game.state_space
+
+    def observation_space(self, agent: str) -> spaces.Space:
+        return self.game.observation_space(agent)
+
+    def action_space(self, agent: str) -> spaces.Space:
+        return self.game.action_space(agent)
+
+    @property
+    def max_cycles(self) -> int:
+        return self.batch.rules.max_cycles
+
+    @max_cycles.setter
+    def max_cycles(self, value: int) -> None:
+        self.batch.rules.max_cycles = whole_number("max_cycles", value, 1, MAX_CYCLES)
+
+    def state(self) -> np.ndarray:
+        return self.batch.rules.state(0)
+
+    def render(self) -> Any:
+        return self.screen.render()
+
+    def close(self) -> None:
+        self.screen.close()
+
+    def _start(self, seed: int | None) -> None:
+        self.batch.start(seed)
+        self.agents = list(self.game.seats)
+        if self.render_mode == "human":
+            self.render()
+
+    def _check_running(self) -> None:
+        if not self.agents:
+            raise InputError("No game is running. Call reset() before step().")
+
+    def _advance(self) -> tuple[float, bool, bool, bool]:
+        """Plays the stored actions. Returns the reward, terminated, truncated and success."""
+        batch, rules = self.batch, self.batch.rules
+        rules.step(batch.live)
+        batch.turn = (batch.turn + 1) % len(self.game.turns)
+        if self.render_mode == "human":
+            self.render()
+        return rules.reward.item(), rules.terminated.item(), rules.truncated.item(), rules.success.item()
