@@ -149,5 +149,9 @@ def make_batch_agent(name: AgentName, game: Game, seat: str) -> BatchAgent:
 
 def check_replay(agent: object, partner: object, seat: str, game: Game, channel: str) -> None:
     """A recorded answer means something only after the recorded message that it answered."""
-    if isinstance(agent, Replay) and seat not in game.turns[0] and not (isinstance(partner, Replay) and channel == "open"):
+    if (
+        isinstance(agent, Replay)
+        and seat not in game.turns[0]
+        and not (isinstance(partner, Replay) and channel == "open")
+    ):
         raise CannotPlay(f"The human {seat} plays only with the human {game.partner_of(seat)}, on an open channel.")

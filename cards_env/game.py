@@ -106,7 +106,8 @@ class Rules(ABC):
     def draw_text(self, index: int) -> str: ...
 
     @abstractmethod
-    def draw_picture(self, index: int) -> "Image": ...
+    def draw_picture(self, index: int, beliefs: Arrays | None = None) -> "Image":
+        """One game. `beliefs` holds, for some seats, a distribution over the secret, which a picture may show."""
 
     def say(self, seat: str, index: int, text: str) -> None:
         """Takes free text as this seat's action in one game."""

@@ -130,7 +130,9 @@ class SeatVecEnv(GameVecEnv):
 class SelfPlayVecEnv(GameVecEnv):
     def __init__(self, batch: Batch, render_mode: str | None = None) -> None:
         game, (first, second) = batch.game, batch.game.seats
-        if len(game.turns) > 1 or any(each[first] != each[second] for each in (game.observation_spaces, game.action_spaces)):
+        if len(game.turns) > 1 or any(
+            each[first] != each[second] for each in (game.observation_spaces, game.action_spaces)
+        ):
             raise InputError(f"The seats of {game.name} differ, so they cannot share a policy. Name a partner.")
         super().__init__(batch, game.seats, render_mode)
 

@@ -224,14 +224,17 @@ class ReferenceRules(Rules):
         if self.corpus is None:
             return {"condition": np.array(CONDITIONS)[self.rounds[:, CONDITION]]}
         played = self.rounds[:, ROUND]
-        return {"condition": np.array(CONDITIONS)[self.corpus.condition[played]], "source": self.corpus.game_ids[played]}
+        return {
+            "condition": np.array(CONDITIONS)[self.corpus.condition[played]],
+            "source": self.corpus.game_ids[played],
+        }
 
     def draw_text(self, index: int) -> str:
         from cards_env.reference import picture
 
         return picture.draw_text(picture.Scene.of(self, index))
 
-    def draw_picture(self, index: int) -> "Image":
+    def draw_picture(self, index: int, beliefs: Arrays | None = None) -> "Image":
         from cards_env.reference import picture
 
         return picture.draw_picture(picture.Scene.of(self, index))

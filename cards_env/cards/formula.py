@@ -1,0 +1,43 @@
+"""The paper's semantic representation, δ(φ₁ ∧ … ∧ φₖ): a domain, and literals that hold within it."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+BOARD = "BOARD"
+DOMAINS = (
+    BOARD, "SQUARE", "C_room", "reverse_C", "sideways_C", "U_room", "T_room", "sideways_F", "loop", "hall", "room",
+    "deadend",
+)  # fmt: skip
+DIRECTIONS = ("top", "bottom", "middle", "left", "right")
+LITERALS = (*DIRECTIONS, "corner", "wall", "entrance", "approx", "precise")
+_RANK = {name: rank for rank, name in enumerate(LITERALS + DOMAINS)}
+_SPELLING = {name.lower(): name for name in _RANK}
+
+
+class Formula(NamedTuple):
+    domain: str
+    literals: tuple[str, ...]
+
+    @classmethod
+    def of(cls, domain: str, literals: Iterable[str] = ()) -> "Formula":
+        """The one formula for any order, repetition and letter case. Primitives beyond the paper's are kept."""
+        names = {_spelled(literal) for literal in literals if literal.strip()}
+        return cls(_spelled(domain), tuple(sorted(names, key=lambda name: (_RANK.get(name, len(_RANK)), name))))
+
+    def __str__(self) -> str:
+        return f"{self.domain}({' ∧ '.join(self.literals)})" if self.literals else self.domain
+
+    @property
+    def words(self) -> str:
+        """The formula in a few plain words: "top left", "C room"."""
+        place = [] if self.domain == BOARD else [self.domain.replace("_", " ").replace("SQUARE", "square")]
+        return " ".join(place + list(self.literals))
+
+
+def _spelled(name: str) -> str:
+    return _SPELLING.get(name.strip().lower(), name.strip().lower())
+
+
+NOTHING = Formula.of(BOARD)
+PAPER_MESSAGES = tuple(Formula.of(BOARD, [word]) for word in ("middle", "top", "bottom", "left", "right"))
+CORNERS = tuple(Formula.of(BOARD, [row, side]) for row in ("top", "bottom") for side in ("left", "right"))

@@ -1,0 +1,203 @@
+"""The rules that both Cards games share: the deal, talk, and the win."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numba import njit
+
+from cards_env.cards.game import MOST_COUNTED, SEATS, WIN, CardsGame
+from cards_env.errors import InputError
+from cards_env.game import CHANNELS, Rules
+from cards_env.kernels import MUTED, SCRAMBLED, draw, fork
+from cards_env.storage import Arrays
+from cards_env.text import encode
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+# What the rules keep about each player. A place is a region or a square. Messages count from 1, and 0 is silence.
+PLACE, FOUND, SAID, HEARD = range(4)
+CARD, NOISE = 2, 3  # counters of a deal's draws, after the two players'
+FREE_TEXT = -1  # stored in place of an action: the player speaks, and stays where it is
+
+
+@njit(cache=True)
+def deal_places(
+    games: np.ndarray,
+    key: int,
+    numbers: np.ndarray,
+    place_of: np.ndarray,  # for each square
+    region_of: np.ndarray,
+    players: np.ndarray,
+    card: np.ndarray,
+    noise: np.ndarray,
+    secret: np.ndarray,
+    reward: np.ndarray,
+    success: np.ndarray,
+    terminated: np.ndarray,
+    truncated: np.ndarray,
+    moves: np.ndarray,
+) -> None:
+    for i in games:
+        deal = fork(key, numbers[i])
+        for seat in range(2):
+            players[seat, i, PLACE] = place_of[draw(deal, seat, len(place_of))]
+            players[seat, i, FOUND] = players[seat, i, SAID] = players[seat, i, HEARD] = 0
+        square = draw(deal, CARD, len(place_of))
+        card[i], secret[i], noise[i] = place_of[square], region_of[square], fork(deal, NOISE)
+        reward[i], success[i], terminated[i], truncated[i], moves[i] = 0, False, False, False, 0
+
+
+@njit(inline="always")
+def _hear(i: int, message: int, hearer: np.ndarray, seen: np.ndarray, count: int) -> None:
+    """An observation ends with three fields of `count` entries: just heard, heard, said. Silence changes no count."""
+    just_heard, spoke = seen.shape[1] - 3 * count, message > 0
+    seen[i, just_heard + max(hearer[i, HEARD] - 1, 0)] = 0
+    hearer[i, HEARD] = message
+    slot = just_heard + max(message - 1, 0)
+    seen[i, slot] = spoke
+    seen[i, slot + count] = min(seen[i, slot + count] + spoke, MOST_COUNTED)
+
+
+@njit(cache=True)
+def _overhear(messages: np.ndarray, hearer: np.ndarray, seen: np.ndarray, count: int) -> None:
+    for i in range(len(messages)):
+        _hear(i, messages[i], hearer, seen, count)
+
+
+@njit(cache=True)
+def _random_choices(noise: np.ndarray, counters: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    return np.array([draw(noise[i], counters[i], sizes[i]) for i in range(len(noise))], np.int64)
+
+
+@njit
+def talk(
+    live: np.ndarray,
+    seat: int,
+    actions: np.ndarray,
+    players: np.ndarray,
+    own: np.ndarray,
+    partners: np.ndarray,
+    search: int,
+    count: int,
+    channel: int,
+    noise: np.ndarray,
+    moves: np.ndarray,
+) -> None:
+    hearer = players[1 - seat]
+    for i in range(len(live)):
+        if live[i]:
+            message = players[seat, i, SAID] = max(actions[i] - search, 0)
+            slot = own.shape[1] - count + max(message - 1, 0)
+            own[i, slot] = min(own[i, slot] + (message > 0), MOST_COUNTED)
+            if channel == SCRAMBLED and message:
+                message = 1 + draw(noise[i], 4 * moves[i] + seat, count)
+            _hear(i, 0 if channel == MUTED else message, hearer, partners, count)
+
+
+@njit
+def judge(
+    live: np.ndarray,
+    players: np.ndarray,
+    card: np.ndarray,
+    move_reward: float,
+    max_cycles: int,
+    reward: np.ndarray,
+    success: np.ndarray,
+    terminated: np.ndarray,
+    truncated: np.ndarray,
+    moves: np.ndarray,
+) -> None:
+    for i in range(len(live)):
+        if live[i]:
+            together = (players[0, i, PLACE] == card[i]) & (players[1, i, PLACE] == card[i])
+            won = together & (players[0, i, FOUND] > 0) & (players[1, i, FOUND] > 0)
+            moves[i] += 1
+            reward[i] = WIN if won else move_reward
+            success[i] = terminated[i] = won
+            truncated[i] = (moves[i] >= max_cycles) & ~won
+
+
+class Table(Rules):
+    game: CardsGame
+
+    def __init__(self, game: CardsGame, num_envs: int, channel: str) -> None:
+        super().__init__(game, num_envs, channel)
+        self.players = np.zeros((2, num_envs, 4), np.int32)
+        self.card = np.zeros(num_envs, np.int32)
+        self.noise = np.zeros(num_envs, np.int64)
+        # English is carried by `_speak_english`, so the kernels deliver nothing.
+        self.kernel_channel = MUTED if game.english else CHANNELS.index(channel)
+        if game.english:
+            phrases = game.world.phrases
+            rows = [[row for row, each in enumerate(phrases.formulae) if each == said] for said in game.messages]
+            self._sentences = encode([phrases.texts[row] for group in rows for row in group])
+            self._sentence_starts = np.cumsum([0, *map(len, rows)])
+            self._said = {seat: np.zeros_like(self.observations[seat]["message"]) for seat in SEATS}
+            self._free_text: dict[tuple[str, int], str] = {}
+
+    def _deal_places(self, games: np.ndarray, key: int, numbers: np.ndarray, place_of: np.ndarray) -> None:
+        deal_places(
+            games, key, numbers, place_of, self.game.world.region_of, self.players, self.card, self.noise,
+            self.secret, self.reward, self.success, self.terminated, self.truncated, self.moves,
+        )  # fmt: skip
+        if self.game.english:
+            for seat in SEATS:
+                self._said[seat][games] = self.observations[seat]["message"][games] = 0
+
+    def say(self, seat: str, index: int, text: str) -> None:
+        if not self.game.english:
+            raise InputError(f"{seat} can send text in {self.game.name} only with english=True.")
+        self.actions[seat][index] = FREE_TEXT
+        self._free_text[seat, index] = text
+
+    def _speak_english(self, live: np.ndarray) -> None:
+        for number, seat in enumerate(SEATS):
+            said, heard = self._said[seat], self.observations[SEATS[1 - number]]["message"]
+            said[live] = heard[live] = 0
+            speakers = (live & (self.players[number, :, SAID] > 0)).nonzero()[0]
+            said[speakers] = self._sentence(speakers, number, self.players[number, speakers, SAID] - 1)
+            for index in (live & (self.actions[seat] == FREE_TEXT)).nonzero()[0].tolist():
+                said[index] = encode(self._free_text.pop((seat, index)))
+            speakers = (live & (said[:, 0] > 0)).nonzero()[0]
+            if self.channel == "open":
+                heard[speakers] = said[speakers]
+            elif self.channel == "scrambled":
+                choices = np.full(len(speakers), len(self.game.messages))
+                other = _random_choices(self.noise[speakers], 4 * self.moves[speakers] + number, choices)
+                heard[speakers] = self._sentence(speakers, number, other)
+
+    def _sentence(self, games: np.ndarray, number: int, messages: np.ndarray) -> np.ndarray:
+        """For each message, one of the phrases that have its meaning."""
+        starts, ends = self._sentence_starts[messages], self._sentence_starts[messages + 1]
+        return self._sentences[
+            starts + _random_choices(self.noise[games], 4 * self.moves[games] + 2 + number, ends - starts)
+        ]
+
+    def spoken(self) -> Arrays:
+        if self.game.english:
+            return {seat: said.copy() for seat, said in self._said.items()}
+        return {seat: self.players[number, :, SAID, None].copy() for number, seat in enumerate(SEATS)}
+
+    def overhear(self, seat: str, messages: np.ndarray) -> None:
+        hearer = 1 - SEATS.index(seat)
+        seen = self.observations[SEATS[hearer]]
+        if self.game.english:
+            seen["message"][...] = messages
+        else:
+            _overhear(
+                messages[:, 0].astype(np.int64), self.players[hearer], seen["observation"], len(self.game.messages)
+            )
+
+    def default_partner(self, seat: str) -> str:
+        return "dialogbot"
+
+    def draw_text(self, index: int) -> str:
+        from cards_env.cards import picture
+
+        return picture.draw_text(picture.Scene.of(self, index))
+
+    def draw_picture(self, index: int, beliefs: Arrays | None = None) -> "Image":
+        from cards_env.cards import picture
+
+        return picture.draw_picture(picture.Scene.of(self, index), beliefs or {})
