@@ -1,0 +1,76 @@
+"""What the Cards agents share: a literal listener's belief, and play in both games from one plan over regions."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from cards_agents.cards.walker import Walker
+from cards_env import BatchAgent, CannotPlay, Game
+from cards_env.cards import CardsGame, MazeGame
+from cards_env.storage import Arrays, cached_arrays, digest
+
+
+class Searcher(BatchAgent):
+    game: CardsGame
+    most_regions: int
+
+    def __init__(self, game: Game, seat: str) -> None:
+        name = type(self).__name__
+        if not isinstance(game, CardsGame):
+            raise CannotPlay(f"{name} plays Cards-v0 and CardsMaze-v0, not {game.name}.")
+        if game.regions > self.most_regions:
+            raise CannotPlay(f"{name} plans over at most {self.most_regions} regions, not {game.regions}.")
+        super().__init__(game, seat)
+        self.task = game.region_game if isinstance(game, MazeGame) else game  # what `plan` plays
+        self.walker = Walker(game) if isinstance(game, MazeGame) else None
+        self.beliefs = np.zeros((0, game.regions))  # over the card's region, as of each game's last plan
+
+    @abstractmethod
+    def plan(self, observations: Arrays, live: np.ndarray) -> np.ndarray:
+        """Actions in Cards-v0 for its observations. `self.heard` already holds their messages."""
+
+    def reset_batch(self, fresh: np.ndarray, rng: np.random.Generator) -> None:
+        super().reset_batch(fresh, rng)
+        if len(fresh) != len(self.beliefs):
+            self.beliefs, self.log_evidence = np.zeros((2, len(fresh), self.game.regions))
+            self.known = np.zeros((len(fresh), len(self.game.messages) + 1), bool)  # messages heard; last, other talk
+        self.beliefs[fresh], self.log_evidence[fresh], self.known[fresh] = self.game.world.prior, 0, False
+        if self.walker:
+            self.walker.reset(fresh)
+
+    def act_batch(self, observations: Arrays, live: np.ndarray) -> np.ndarray:
+        self.heard, evidence = self.game.hear(observations)
+        hearers = (live & (evidence[:, 0] != 1)).nonzero()[0]
+        self.log_evidence[hearers] += np.log(evidence[hearers])
+        if not self.walker:
+            return self.plan(observations, live)
+        news = np.zeros(len(live), bool)
+        news[hearers] = ~self.known[hearers, self.heard[hearers]]
+        self.known[hearers, self.heard[hearers]] = True
+        return self.walker.act(observations, live, news, self.plan)
+
+    def literal_beliefs(self, observations: Arrays) -> np.ndarray:
+        """Bayes' rule over (n, regions), taking every message at its word and as fresh evidence."""
+        found = self.task.field(observations, "found") > 0
+        possible = np.where(found.any(1, keepdims=True), found, self.task.field(observations, "searched") == 0)
+        evidence = np.where(possible, self.log_evidence, -np.inf)
+        weights = self.game.world.prior * np.exp(evidence - evidence.max(1, keepdims=True))
+        return weights / weights.sum(1, keepdims=True)
+
+
+def prepared(name: str, game: CardsGame, recipe: tuple[object, ...], compute: Callable[[], Arrays]) -> Arrays:
+    """What an agent works out for a game, cached on disk and in memory by all that it depends on."""
+    world = game.world
+    key = digest(world.adjacent, world.prior, game.likelihood, game.move_reward, *recipe)
+    if key not in (memory := _memory(key)):
+        with threadpool_limits(1):  # sums must not depend on the number of threads
+            memory[key] = cached_arrays(name, key, compute)
+    return memory[key]
+
+
+@lru_cache(maxsize=8)
+def _memory(key: str) -> dict[str, Arrays]:
+    return {}

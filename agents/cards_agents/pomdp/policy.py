@@ -1,0 +1,30 @@
+"""A policy as alpha vectors: each is the value of a plan, state by state, and names the plan's first action."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cards_agents.pomdp.model import Model
+from cards_env.storage import Arrays
+
+
+@dataclass(frozen=True)
+class Policy:
+    alphas: list[np.ndarray]  # for each node, float32 (plans, hidden)
+    actions: list[np.ndarray]  # for each node, (plans,)
+
+    def act(self, node: int, beliefs: np.ndarray) -> np.ndarray:
+        """The first action of the best plan for each of (n, hidden) beliefs."""
+        return self.actions[node][(beliefs @ self.alphas[node].T).argmax(1)]
+
+    def start_value(self, model: Model) -> float:
+        """A lower bound on the model's optimal value."""
+        return float(sum(start.probability * (self.alphas[start.node] @ start.belief).max() for start in model.starts))
+
+    def to_arrays(self) -> Arrays:
+        return {f"{name}_{node}": array for name, arrays in vars(self).items() for node, array in enumerate(arrays)}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "Policy":
+        nodes = range(len(arrays) // 2)
+        return cls([arrays[f"alphas_{node}"] for node in nodes], [arrays[f"actions_{node}"] for node in nodes])
