@@ -4,7 +4,7 @@ from cards_env.agents import Agent, BatchAgent, make_agent
 from cards_env.batch import Batch, make_batch
 from cards_env.errors import CannotPlay, InputError
 from cards_env.game import Game, Rules
-from cards_env.registry import games, make_game, register
+from cards_env.registry import games, make_game, register, register_plugins
 from cards_env.text import decode, encode
 from cards_env.views.aec import env
 from cards_env.views.parallel import parallel_env
@@ -32,3 +32,4 @@ register("Cards-v0", "cards_env.cards.rules:CardsRules")
 register("CardsMaze-v0", "cards_env.cards.maze:MazeRules")
 register("ColorReference-v0", "cards_env.reference.rules:ColorRules", seat="listener_0")
 register("GridReference-v0", "cards_env.reference.rules:GridRules", seat="listener_0")
+register_plugins()

@@ -61,23 +61,26 @@ class Replay(BatchAgent):
         return self.recorded_actions
 
 
-class _OneEach(BatchAgent):
-    """The batched form of a plain agent: an instance for each game."""
+class OneEach(BatchAgent):
+    """The batched form of a plain agent: an instance for each game. `watch` is told whose turn it is."""
 
     def __init__(self, game: Game, seat: str, first: Agent, name: "AgentName") -> None:
         super().__init__(game, seat)
         self.agents = [first]
         self.name = name
+        self.watch: Callable[[int], None] = lambda index: None
 
     def reset_batch(self, fresh: np.ndarray, rng: np.random.Generator) -> None:
         self.agents += [make_agent(self.name, self.game, self.seat) for _ in range(len(fresh) - len(self.agents))]
         for index in np.flatnonzero(fresh):
+            self.watch(index)
             self.agents[index].reset(np.random.default_rng(rng.integers(2**63)))
 
     def act_batch(self, observations: Arrays, live: np.ndarray) -> list[Any]:
         space = self.game.action_space(self.seat)
         actions: list[Any] = [np.zeros(space.shape, space.dtype)] * len(live)
         for index in np.flatnonzero(live):
+            self.watch(index)
             actions[index] = self.agents[index].act({key: value[index] for key, value in observations.items()})
         return actions
 
@@ -144,7 +147,7 @@ def make_agent(name: AgentName, game: Game, seat: str) -> Agent:
 def make_batch_agent(name: AgentName, game: Game, seat: str) -> BatchAgent:
     """The named agent's own batched form if it has one, and otherwise an instance of it for each game."""
     agent: Any = make_agent(name, game, seat)
-    return agent if hasattr(agent, "act_batch") else _OneEach(game, seat, agent, name)
+    return agent if hasattr(agent, "act_batch") else OneEach(game, seat, agent, name)
 
 
 def check_replay(agent: object, partner: object, seat: str, game: Game, channel: str) -> None:

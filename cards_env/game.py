@@ -41,6 +41,11 @@ class Game:
         return self.seats[1 - self.seats.index(self.check_seat(seat))]
 
     @property
+    def prior(self) -> np.ndarray:
+        """How likely each value of the secret is before play."""
+        return np.full(self.secrets, 1 / self.secrets)
+
+    @property
     def state_space(self) -> spaces.Box:
         """The space of `Rules.state`."""
         boxes: list[Any] = [box for seen in self.observation_spaces.values() for box in seen.values()]
@@ -112,6 +117,17 @@ class Rules(ABC):
     def say(self, seat: str, index: int, text: str) -> None:
         """Takes free text as this seat's action in one game."""
         raise InputError(f"{seat} cannot send text in this game. Its actions are {self.game.action_space(seat)}.")
+
+    def words(self, seat: str, messages: np.ndarray) -> list[str]:
+        """Rows of `spoken`, as a person would read them."""
+        return [" ".join(str(symbol - 1) for symbol in row if symbol) for row in messages.tolist()]
+
+    def literal(self, seat: str, games: np.ndarray, messages: np.ndarray) -> np.ndarray | None:
+        """Pr(message | secret) to a literal listener, up to a factor, for rows of `spoken` said in these games.
+
+        The shape is (messages, secrets). None means that messages have no meaning until a team gives them one.
+        """
+        return None
 
     def default_partner(self, seat: str) -> str:
         """The agent that fills `seat` in a single-seat view where none is named."""

@@ -3,6 +3,7 @@
 import inspect
 import pkgutil
 from dataclasses import dataclass
+from importlib.metadata import entry_points
 from typing import Any
 
 import gymnasium
@@ -12,6 +13,7 @@ from cards_env.errors import one_of, unknown, whole_number
 from cards_env.game import Game, Rules
 
 NAMESPACE = "cards_env"
+GROUP = "cards_env.games"
 MAX_ENVS = 2**22
 
 
@@ -41,6 +43,13 @@ def register(name: str, rules: str | type[Rules], seat: str | None = None) -> No
     if hasattr(pettingzoo, "register"):  # PettingZoo has a registry from 1.27
         pettingzoo.register("parallel", full_name, "cards_env:parallel_env", kwargs=kwargs)
         pettingzoo.register("aec", full_name, "cards_env:env", kwargs=kwargs)
+
+
+def register_plugins() -> None:
+    """Adds other packages' games, without importing them. An entry point is a game's name and its `Rules` class."""
+    for point in entry_points(group=GROUP):
+        if point.name not in _GAMES:
+            register(point.name, point.value)
 
 
 def games() -> list[str]:

@@ -71,6 +71,10 @@ class CardsGame(Game):
         world = self.world
         return world.board.is_open, world.region_of, digest(self.messages), self.likelihood.round(4), self.english
 
+    @property
+    def prior(self) -> np.ndarray:
+        return self.world.prior
+
     @cached_property
     def truth(self) -> np.ndarray:
         """(messages, regions): whether hearing the message alone raises a literal listener's belief in the region."""

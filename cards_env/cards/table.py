@@ -10,7 +10,7 @@ from cards_env.errors import InputError
 from cards_env.game import CHANNELS, Rules
 from cards_env.kernels import MUTED, SCRAMBLED, draw, fork
 from cards_env.storage import Arrays
-from cards_env.text import encode
+from cards_env.text import decode, encode
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -188,6 +188,18 @@ class Table(Rules):
             _overhear(
                 messages[:, 0].astype(np.int64), self.players[hearer], seen["observation"], len(self.game.messages)
             )
+
+    def words(self, seat: str, messages: np.ndarray) -> list[str]:
+        if self.game.english:
+            return decode(messages)
+        return np.array([message.words for message in self.game.messages], object)[messages[:, 0] - 1].tolist()
+
+    def literal(self, seat: str, games: np.ndarray, messages: np.ndarray) -> np.ndarray:
+        if not self.game.english:
+            return self.game.likelihood[messages[:, 0] - 1]
+        texts = decode(messages)
+        evidence = {text: self.game.evidence_of(self.game.understand(text)) for text in set(texts)}
+        return np.array([evidence[text] for text in texts])
 
     def default_partner(self, seat: str) -> str:
         return "dialogbot"

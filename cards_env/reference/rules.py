@@ -1,11 +1,12 @@
 """The rules of the reference games."""
 
 from itertools import permutations
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numba import njit
 
+from cards_env.agents import make_batch_agent
 from cards_env.errors import InputError, one_of
 from cards_env.game import CHANNELS, Rules
 from cards_env.kernels import MUTED, SCRAMBLED, draw, fork
@@ -14,7 +15,7 @@ from cards_env.reference.corpus import Corpus, read_corpus
 from cards_env.reference.game import HSL_RANGE, LISTENER, OBJECTS, SPEAKER, ReferenceGame
 from cards_env.storage import Arrays, StrPath
 from cards_env.streams import stream_key
-from cards_env.text import encode
+from cards_env.text import decode, encode
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -205,6 +206,20 @@ class ReferenceRules(Rules):
         if self.game.symbols:
             messages = (messages[:, :, None] == 1 + np.arange(self.game.symbols)).reshape(self.num_envs, -1)
         np.copyto(listener["message"], messages, where=listener["my_turn"].astype(bool))
+
+    def words(self, seat: str, messages: np.ndarray) -> list[str]:
+        return super().words(seat, messages) if self.game.symbols else decode(messages)
+
+    def literal(self, seat: str, games: np.ndarray, messages: np.ndarray) -> np.ndarray | None:
+        """English has no table of meanings, so the literal listener `l0` is asked."""
+        if self.game.symbols:
+            return None
+        listener: Any = make_batch_agent("l0", self.game, LISTENER)
+        everyone = np.ones(len(games), bool)
+        objects = self.observations[LISTENER]["objects"][games]
+        listener.reset_batch(everyone, np.random.default_rng(0))
+        listener.act_batch({"objects": objects, "message": messages, "my_turn": everyone[:, None]}, everyone)
+        return listener.beliefs
 
     def default_partner(self, seat: str) -> str:
         if self.game.symbols:

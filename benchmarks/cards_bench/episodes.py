@@ -1,0 +1,69 @@
+"""One team's episodes as a table, from Python."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from cards_bench.players import name_of
+from cards_bench.referee import Match, Referee
+from cards_env import InputError
+from cards_env.agents import AgentName
+from cards_env.errors import one_of, whole_number
+from cards_env.game import CHANNELS
+from cards_env.progress import progress
+from cards_env.registry import make_rules
+
+EPISODES = 1000
+MAX_EPISODES = 10_000_000
+
+Team = str | Sequence[AgentName]
+
+
+def make_match(
+    game: str, team: Team, episodes: int | None, seed: int, channels: Sequence[str], options: dict[str, Any]
+) -> Match:
+    """Checks a match's parts. Without `episodes`, a corpus's rounds are played once each, and other games 1,000 times."""
+    rules = make_rules(game, 1, **options)
+    seats = rules.game.seats
+    agents = tuple(name.strip() for name in team.split(",")) if isinstance(team, str) else tuple(team)
+    if len(agents) != len(seats) or not all(agents):
+        given = ",".join(map(name_of, agents))
+        raise InputError(f"A team is an agent for each seat, as {','.join(seats)}; {given!r} is not.")
+    for channel in channels:
+        one_of("channel", channel, CHANNELS)
+    count = episodes_of(episodes, rules.num_deals)
+    return Match(rules.game.name, agents, count, whole_number("seed", seed, 0, 2**63 - 1), tuple(channels), options)
+
+
+def episodes_of(asked: int | None, deals: int | None) -> int:
+    if asked is None:
+        return deals or EPISODES
+    if deals is not None and whole_number("episodes", asked, 1, MAX_EPISODES) > deals:
+        raise InputError(
+            f"There are only {deals:,} rounds to play, not {asked:,}. Leave episodes out to play each once."
+        )
+    return whole_number("episodes", asked, 1, MAX_EPISODES)
+
+
+def play(
+    game: str,
+    team: Team,
+    episodes: int | None = None,
+    seed: int = 0,
+    channel: str | Sequence[str] = "open",
+    **options: Any,
+) -> pd.DataFrame:
+    """One row for each episode, and for each channel if several are given. `options` are the game's.
+
+    `team` is "a,b", or a name or a class for each seat. The agents play in this process, so a debugger reaches them.
+    """
+    match = make_match(game, team, episodes, seed, [channel] if isinstance(channel, str) else channel, options)
+    frames = []
+    with progress(f"{match.game} {match.name}", match.episodes) as report:
+        for start in match.chunks:
+            report(start)
+            frames.append(Referee(match, None).play_chunk(start)[0])
+    rows = pd.concat(frames)
+    order = {channel: place for place, channel in enumerate(match.channels)}
+    return rows.sort_values("channel", key=lambda channels: channels.map(order), kind="stable", ignore_index=True)

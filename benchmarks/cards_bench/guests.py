@@ -1,0 +1,192 @@
+"""Strangers' agents play in processes of their own, one for each agent and seat.
+
+There they can be stopped when they hang, and they share no memory with the rules or with their partners. This keeps
+accidents apart. It is no defence against malice: a guest runs with the user's rights.
+"""
+
+import atexit
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from importlib.metadata import distribution
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cards_bench.players import NOWHERE, Misplay, Move, Player, Traits, seed_globals
+from cards_env import CannotPlay, Game, InputError
+from cards_env.agents import GROUP, AgentName
+from cards_env.storage import Arrays
+
+TIMEOUT = 30.0  # seconds for one call of `reset` or `act`
+SLOWER_TO_BUILD = 20  # an import or a constructor gets this many times as long, since planners solve there
+POLL = 0.1  # seconds
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+START = "import sys; sys.path[:0] = sys.argv[2:]; from cards_bench.guests import serve; serve(sys.argv[1])"
+
+_rooms = threading.local()
+
+
+def hire(name: AgentName, game: Game, seat: str, timeout: float | None) -> "Player | Guest":
+    """The named agent, newly built. It is a guest unless it is one of ours, or `timeout` is None."""
+    if timeout is None or callable(name) or is_built_in(str(name)):
+        return Player(name, game, seat)
+    guests = vars(_rooms)
+    key = f"{Path.cwd()} {seat} {name}"
+    if key not in guests or guests[key].process.poll() is not None:
+        guests[key] = Guest()
+    guests[key].build(str(name), game, seat, timeout)
+    return guests[key]
+
+
+def dismiss() -> None:
+    """Ends this thread's guests, so that the next run imports their code afresh."""
+    while vars(_rooms):
+        vars(_rooms).popitem()[1].close()
+
+
+@cache
+def built_in() -> frozenset[str]:
+    return frozenset(distribution("cards-env").entry_points.select(group=GROUP).names)
+
+
+def is_built_in(name: str) -> bool:
+    return name.partition(":")[0] in built_in() and (":" not in name or Path(name.partition(":")[2]).exists())
+
+
+class Guest:
+    """A `Player` in another process."""
+
+    traits: Traits
+
+    def __init__(self) -> None:
+        self._file = tempfile.NamedTemporaryFile(prefix="cards-guest-")  # noqa: SIM115
+        self.at = np.memmap(self._file, np.int64, "w+", shape=2)
+        self.process = subprocess.Popen(
+            [sys.executable, "-c", START, self._file.name, *sys.path],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=ONE_THREAD | {"PYTHONHASHSEED": "0"} | dict(os.environ),
+        )
+        self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        threading.Thread(target=self._listen, daemon=True).start()
+        atexit.register(self.close)
+
+    def build(self, name: str, game: Game, seat: str, timeout: float) -> None:
+        self.timeout = timeout
+        self.traits = self._ask(timeout * SLOWER_TO_BUILD, "build", name, game, seat)
+
+    def reset(self, games: int, key: int) -> None:
+        self._ask(self.timeout, "reset", games, key)
+
+    def act(self, observations: Arrays, live: np.ndarray, cue: np.ndarray | None) -> Move:
+        return self._ask(self.timeout, "act", observations, live, cue)
+
+    def close(self) -> None:
+        atexit.unregister(self.close)
+        self.process.kill()
+        with suppress(OSError):
+            self.process.stdin.close()  # type: ignore[union-attr]
+        self.process.wait()
+        self._file.close()
+
+    def _listen(self) -> None:
+        assert self.process.stdout is not None
+        with self.process.stdout as replies, suppress(EOFError, pickle.UnpicklingError):
+            while True:
+                self._replies.put(pickle.load(replies))
+        self._replies.put(EOFError())
+
+    def _ask(self, limit: float, *request: Any) -> Any:
+        assert self.process.stdin is not None
+        with suppress(OSError):  # a guest that has died is reported below
+            pickle.dump(request, self.process.stdin)
+            self.process.stdin.flush()
+        calls, idle = self.at[1], 0.0
+        while idle < limit:  # polls are counted, not the clock's seconds, so a suspended run blames nobody
+            try:
+                reply = self._replies.get(timeout=POLL)
+            except queue.Empty:
+                calls, idle = self.at[1], idle + POLL if self.at[1] == calls else 0.0
+                continue
+            if isinstance(reply, EOFError):
+                status = self.process.wait()
+                self.close()
+                raise Misplay(f"ended its process, with status {status}", int(self.at[0]))
+            if isinstance(reply, Exception):
+                raise reply
+            return reply
+        self.close()
+        raise Misplay(f"gave no answer in {limit:g} s (--timeout sets the limit)", int(self.at[0]))
+
+
+class Unplayable:
+    """Stands for an action that is neither integers nor text, whose class the referee should not have to import."""
+
+    def __init__(self, shown: str) -> None:
+        self.shown = shown
+
+    def __repr__(self) -> str:
+        return self.shown
+
+
+def _plain(action: Any) -> Any:
+    if isinstance(action, str):
+        return str(action)
+    with suppress(Exception):
+        if (array := np.asarray(action)).dtype.kind in "iu":
+            return array[()]
+    return Unplayable(repr(action)[:80])
+
+
+def leave_with_parent() -> None:
+    """Ends this process soon after the one that started it, even if that one was killed."""
+    parent = os.getppid()
+
+    def wait() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    threading.Thread(target=wait, daemon=True).start()
+
+
+def serve(at_file: str) -> None:
+    """The guest's side. What the agent prints goes to standard error, and it reads nothing."""
+    leave_with_parent()
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    at = np.asarray(np.memmap(at_file, np.int64, "r+", shape=2))
+    with suppress(EOFError, KeyboardInterrupt):
+        while True:
+            verb, *arguments = pickle.load(requests)
+            reply: Any = None
+            try:
+                if verb == "build":
+                    seed_globals(0)
+                    player = Player(*arguments, at=at)  # type: ignore[misc]
+                    reply = player.traits
+                elif verb == "reset":
+                    seed_globals(arguments[1])
+                    player.reset(*arguments)
+                else:
+                    move = player.act(*arguments)
+                    many = isinstance(move.actions, list | tuple)
+                    reply = replace(move, actions=list(map(_plain, move.actions)) if many else _plain(move.actions))
+            except InputError as error:
+                reply = (CannotPlay if isinstance(error, CannotPlay) else InputError)(str(error))
+            except (Exception, SystemExit) as error:
+                reply = Misplay.of(error, NOWHERE)
+            pickle.dump(reply, replies)
+            replies.flush()

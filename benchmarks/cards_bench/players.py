@@ -1,0 +1,123 @@
+"""An agent as the referee holds it: built by name, seeded in full, and blamed for what it does wrong."""
+
+import random
+import sys
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cards_env import Agent, Game, InputError
+from cards_env.agents import AgentName, OneEach, Replay, find_agent, make_batch_agent
+from cards_env.storage import Arrays, read_text
+
+SAMPLES = 2  # how many of a batch's first games have their beliefs kept, for replays
+NOWHERE = -1  # in place of a game's index, when an agent is at work on no game or on all
+
+
+@dataclass(frozen=True)
+class Traits:
+    """What a built agent is like."""
+
+    batched: bool
+    replay: bool
+    settings: str  # its own account of what decides its play, such as a language model's name
+    curve: str  # its learning curve, as CSV
+
+
+@dataclass(frozen=True)
+class Move:
+    actions: Any  # one for each game
+    beliefs: np.ndarray | None = None  # (SAMPLES, secrets)
+    unparsed: np.ndarray | None = None  # for each game, the replies so far that the agent could not read
+    forfeited: np.ndarray | None = None  # the games that it has given up
+
+
+class Misplay(Exception):
+    """An agent raised, hung or died, at the game with this index. The referee adds who it was."""
+
+    def __init__(self, reason: str, index: int = NOWHERE, trace: str = "") -> None:
+        super().__init__(reason, index, trace)
+        self.reason, self.index, self.trace = reason, index, trace
+
+    @classmethod
+    def of(cls, error: BaseException, index: int) -> "Misplay":
+        if isinstance(error, Misplay):
+            return error
+        if isinstance(error, InputError):
+            return cls(f"stopped: {error}", index)
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        reason = f"raised {type(error).__name__}: {error!s:.300} ({Path(frame.filename).name}, line {frame.lineno})"
+        return cls(reason, index, "".join(traceback.format_exception(error)))
+
+
+class Player:
+    """An agent in this process. `at[0]` is the index of the game that it is working on, and `at[1]` counts its calls."""
+
+    def __init__(self, name: AgentName, game: Game, seat: str, at: np.ndarray | None = None) -> None:
+        self.at = np.zeros(2, np.int64) if at is None else at
+        self.at[0] = NOWHERE
+        self._spaces: list[Any] = []
+        construct = find_agent(name)
+
+        def build(own_copy: Game, seat: str) -> Agent:
+            self._watch(NOWHERE)
+            self._spaces.append(own_copy.action_spaces[seat])
+            return construct(own_copy, seat)
+
+        self.agent: Any = make_batch_agent(build, game, seat)
+        if plain := isinstance(self.agent, OneEach):
+            self.agent.watch = self._watch
+        first = self.agent.agents[0] if plain else self.agent
+        settings, curve = getattr(first, "settings", ""), getattr(first, "curve", None)
+        self.traits = Traits(
+            batched=not plain,
+            replay=isinstance(first, Replay),
+            settings=settings if isinstance(settings, str) else "",
+            curve=read_text(curve, "learning curve", 10_000_000) if isinstance(curve, Path) else "",
+        )
+
+    def _watch(self, index: int) -> None:
+        self.at[0] = index
+        self.at[1] += 1
+
+    def reset(self, games: int, key: int) -> None:
+        """Starts `games` episodes. An agent that samples its action space, not its `rng`, is repeatable too."""
+        self._blame(self.agent.reset_batch, np.ones(games, bool), np.random.default_rng(key))
+        for index, space in enumerate(self._spaces):
+            space.seed(key + 1 + index)
+
+    def act(self, observations: Arrays, live: np.ndarray, cue: np.ndarray | None) -> Move:
+        if cue is not None:
+            self.agent.cue(cue)
+        actions = self._blame(self.agent.act_batch, observations, live)
+        beliefs = getattr(self.agent, "beliefs", None)
+        is_belief = isinstance(beliefs, np.ndarray) and beliefs.ndim == 2 and beliefs.dtype.kind == "f"
+        return Move(
+            actions,
+            np.asarray(beliefs)[:SAMPLES].copy() if is_belief else None,
+            getattr(self.agent, "unparsed", None),
+            getattr(self.agent, "forfeited", None),
+        )
+
+    def _blame(self, method: Callable[..., Any], *arguments: Any) -> Any:
+        self._watch(NOWHERE)
+        try:
+            return method(*arguments)
+        except (Exception, SystemExit) as error:
+            raise Misplay.of(error, int(self.at[0])) from error
+
+
+def name_of(agent: AgentName) -> str:
+    return getattr(agent, "__name__", repr(agent)) if callable(agent) else str(agent)
+
+
+def seed_globals(key: int) -> None:
+    """For agents that draw from the generators that a whole process shares."""
+    random.seed(key)
+    np.random.seed(key % 2**32)  # noqa: NPY002
+    if "torch" in sys.modules:
+        sys.modules["torch"].manual_seed(key)
