@@ -16,24 +16,29 @@ from cards_env.registry import make_rules
 
 EPISODES = 1000
 MAX_EPISODES = 10_000_000
+MAX_SEED = 2**63 - 1
 
 Team = str | Sequence[AgentName]
+
+
+def split_team(names: str) -> tuple[str, ...]:
+    return tuple(name.strip() for name in names.split(","))
 
 
 def make_match(
     game: str, team: Team, episodes: int | None, seed: int, channels: Sequence[str], options: dict[str, Any]
 ) -> Match:
-    """Checks a match's parts. Without `episodes`, a corpus's rounds are played once each, and other games 1,000 times."""
+    """Checks a match's parts. By default a corpus's rounds are played once each, and other games 1,000 times."""
     rules = make_rules(game, 1, **options)
     seats = rules.game.seats
-    agents = tuple(name.strip() for name in team.split(",")) if isinstance(team, str) else tuple(team)
+    agents = split_team(team) if isinstance(team, str) else tuple(team)
     if len(agents) != len(seats) or not all(agents):
         given = ",".join(map(name_of, agents))
         raise InputError(f"A team is an agent for each seat, as {','.join(seats)}; {given!r} is not.")
     for channel in channels:
         one_of("channel", channel, CHANNELS)
     count = episodes_of(episodes, rules.num_deals)
-    return Match(rules.game.name, agents, count, whole_number("seed", seed, 0, 2**63 - 1), tuple(channels), options)
+    return Match(rules.game.name, agents, count, whole_number("seed", seed, 0, MAX_SEED), tuple(channels), options)
 
 
 def episodes_of(asked: int | None, deals: int | None) -> int:

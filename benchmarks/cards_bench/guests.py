@@ -24,11 +24,13 @@ import numpy as np
 
 from cards_bench.players import NOWHERE, Misplay, Move, Player, Traits, seed_globals
 from cards_env import CannotPlay, Game, InputError
-from cards_env.agents import GROUP, AgentName
+from cards_env.agents import GROUP, AgentName, installed_agents
+from cards_env.checkpoint import MANIFEST, read_manifest
 from cards_env.storage import Arrays
 
 TIMEOUT = 30.0  # seconds for one call of `reset` or `act`
 SLOWER_TO_BUILD = 20  # an import or a constructor gets this many times as long, since planners solve there
+MOST_GUESTS = 4  # kept alive by one worker; the longest idle leaves first
 POLL = 0.1  # seconds
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 START = "import sys; sys.path[:0] = sys.argv[2:]; from cards_bench.guests import serve; serve(sys.argv[1])"
@@ -42,10 +44,12 @@ def hire(name: AgentName, game: Game, seat: str, timeout: float | None) -> "Play
         return Player(name, game, seat)
     guests = vars(_rooms)
     key = f"{Path.cwd()} {seat} {name}"
-    if key not in guests or guests[key].process.poll() is not None:
-        guests[key] = Guest()
-    guests[key].build(str(name), game, seat, timeout)
-    return guests[key]
+    guest = guests.pop(key, None)
+    guests[key] = guest = guest if guest and guest.process.poll() is None else Guest()
+    if len(guests) > MOST_GUESTS:
+        guests.pop(next(iter(guests))).close()
+    guest.build(str(name), game, seat, timeout)
+    return guest
 
 
 def dismiss() -> None:
@@ -60,6 +64,8 @@ def built_in() -> frozenset[str]:
 
 
 def is_built_in(name: str) -> bool:
+    if name not in installed_agents() and (Path(name) / MANIFEST).is_file():
+        name = str(read_manifest(Path(name))["agent"])
     return name.partition(":")[0] in built_in() and (":" not in name or Path(name.partition(":")[2]).exists())
 
 

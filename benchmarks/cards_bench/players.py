@@ -25,6 +25,7 @@ class Traits:
     batched: bool
     replay: bool
     settings: str  # its own account of what decides its play, such as a language model's name
+    source: str  # the file of its class
     curve: str  # its learning curve, as CSV
 
 
@@ -55,7 +56,7 @@ class Misplay(Exception):
 
 
 class Player:
-    """An agent in this process. `at[0]` is the index of the game that it is working on, and `at[1]` counts its calls."""
+    """An agent in this process. `at[0]` is the index of the game that it works on, and `at[1]` counts its calls."""
 
     def __init__(self, name: AgentName, game: Game, seat: str, at: np.ndarray | None = None) -> None:
         self.at = np.zeros(2, np.int64) if at is None else at
@@ -77,6 +78,7 @@ class Player:
             batched=not plain,
             replay=isinstance(first, Replay),
             settings=settings if isinstance(settings, str) else "",
+            source=getattr(sys.modules.get(type(first).__module__), "__file__", None) or "",
             curve=read_text(curve, "learning curve", 10_000_000) if isinstance(curve, Path) else "",
         )
 

@@ -1,0 +1,66 @@
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cards_bench.options import Board, Corpus, Option, Split, game_options
+
+app = typer.Typer()
+
+
+@app.command()
+def run(
+    game: Annotated[str | None, typer.Argument(metavar="[GAME]", help="Play only this game.")] = None,
+    team: Annotated[list[str] | None, typer.Option(metavar="A,B", help="An agent for each seat. Repeatable.")] = None,
+    agent: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME",
+            help="Score a newcomer in every seat that it plays, beside each of the suite's partners. Repeatable. "
+            "METHOD=A,B,C names the training seeds of one method.",
+        ),
+    ] = None,
+    crossplay: Annotated[str | None, typer.Option(metavar="A,B,…", help="Play each of these with each.")] = None,
+    suite: Annotated[str | None, typer.Option(metavar="NAME", help="A suite from `list`, or a TOML file.")] = None,
+    episodes: Annotated[int | None, typer.Option(help="For each team. A corpus's rounds are played once each.")] = None,
+    seed: Annotated[int | None, typer.Option(help="Decides the deals and the agents' draws. [default: 0]")] = None,
+    channel: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Play only this one of open, muted and scrambled, with no controls."),
+    ] = None,
+    corpus: Corpus = None,
+    split: Split = None,
+    board: Board = None,
+    option: Option = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="The run's folder. [default: under runs/]")] = None,
+    jobs: Annotated[
+        int | None, typer.Option(help="Processes; -1 for all cores. [default: all, for a long run]")
+    ] = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster.")] = None,
+    timeout: Annotated[float, typer.Option(help="Seconds that a plug-in may take over one move.")] = 30.0,
+) -> None:
+    """Play a suite, or teams of your own, and print a table for each game.
+
+    The same command resumes a run that was stopped. The exit status is 1 if any team failed.
+    """
+    from cards_bench.choosing import choose_suite
+    from cards_bench.escaping import printable
+    from cards_bench.results import read_run
+    from cards_bench.runs import run_suite
+    from cards_bench.terminal import print_results
+
+    options = game_options(option, corpus=corpus, split=split, board=board, channel=channel)
+    chosen = choose_suite(game, suite, team or (), crossplay, agent or (), episodes, seed, options)
+    folder = run_suite(chosen, out, jobs, scheduler, timeout, shlex.join(["cards-bench", *sys.argv[1:]]))
+    results = read_run(folder)
+    print_results(results)
+    print(printable(f"The rows are in {folder}. For the full report: cards-bench report {shlex.quote(str(folder))}"))
+    if failures := results.manifest["failures"]:
+        for failure in failures:
+            print(printable(f"FAILED {failure['setting']} {failure['team']}: {failure['error']}"), file=sys.stderr)
+        print(
+            printable(f"Failed teams: {len(failures)}. Any tracebacks are in {folder / 'run.json'}."), file=sys.stderr
+        )
+        raise typer.Exit(1)

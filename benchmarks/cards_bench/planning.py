@@ -1,0 +1,122 @@
+"""From a suite to its matches. Each agent is built once first, to learn which seats it takes."""
+
+import itertools
+from dataclasses import dataclass, field
+from importlib.metadata import entry_points
+from typing import Any
+
+from cards_bench.episodes import episodes_of, make_match
+from cards_bench.players import Traits
+from cards_bench.referee import Fault, Match, playable_channels, seat_player
+from cards_bench.suite import Setting, Suite
+from cards_bench.workers import Spread
+from cards_env import CannotPlay, InputError, make_batch, make_game
+from cards_env.progress import progress
+
+BOUNDS = "cards_bench.bounds"  # entry points, by game: a function from the game to a telepathic team's mean moves
+MAX_MATCHES = 10_000
+
+Tryouts = dict[tuple[str, str], Traits | CannotPlay | Fault]  # by agent and seat
+
+
+@dataclass
+class Plan:
+    suite: Suite
+    matches: list[tuple[str, Match]] = field(default_factory=list)  # each with its setting's title
+    settings: list[dict[str, Any]] = field(default_factory=list)  # as run.json describes them
+    traits: dict[tuple[str, str, str], Traits] = field(default_factory=dict)  # by title, agent and seat
+    faults: dict[int, Fault] = field(default_factory=dict)  # of the matches with an agent that could not be built
+
+
+def make_plan(suite: Suite, spread: Spread, timeout: float) -> Plan:
+    titles = [setting.title for setting in suite.settings]
+    if repeated := {title for title in titles if titles.count(title) > 1}:
+        raise InputError(f"The suite has {min(repeated)} twice. Give each a title of its own.")
+    tasks = [(setting, suite.newcomers, timeout) for setting in suite.settings]
+    tried = {}
+    with progress("Building the agents (planners solve once, and are then cached)", len(tasks)) as report:
+        for description, tryouts in spread(try_out, tasks):
+            tried[description["title"]] = description, tryouts
+            report(len(tried))
+    for name in suite.newcomers:
+        _check_plays(name, [tryouts for _, tryouts in tried.values()])
+    plan = Plan(suite)
+    for setting in suite.settings:
+        _add(plan, setting, *tried[setting.title])
+    if not 0 < len(plan.matches) <= MAX_MATCHES:
+        raise InputError(f"A run has 1 to {MAX_MATCHES:,} teams, not {len(plan.matches):,}. Name teams, or an --agent.")
+    return plan
+
+
+def try_out(setting: Setting, newcomers: tuple[str, ...], timeout: float) -> tuple[dict[str, Any], Tryouts]:
+    batch = make_batch(setting.game, 1, **setting.options)
+    batch.start(0)
+    rules = batch.rules
+    game, episodes = rules.game, episodes_of(setting.episodes, rules.num_deals)
+    for seat in setting.seats:
+        game.check_seat(seat)
+    wanted = list(itertools.product(newcomers, setting.seats or game.seats))
+    for team in setting.teams:
+        wanted += zip(make_match(setting.game, team, 1, 0, (), setting.options).team, game.seats, strict=True)  # type: ignore[arg-type]
+    wanted += itertools.product(setting.crossplay + (setting.partners if newcomers else ()), game.seats)
+    tryouts: Tryouts = {}
+    for name, seat in dict.fromkeys(wanted):
+        try:
+            tryouts[name, seat] = traits = seat_player(name, game, seat, timeout).traits
+            if traits.replay:
+                rules.recorded_actions(seat)  # refuses a game that people did not play
+        except (CannotPlay, Fault) as refusal:
+            tryouts[name, seat] = refusal
+    description = {
+        "title": setting.title,
+        "game": game.name,
+        "options": setting.options,
+        "fingerprint": game.fingerprint,
+        "seats": list(game.seats),
+        "episodes": episodes,
+        "max_cycles": game.max_cycles,
+        "labels": list(rules.labels()),
+        "telepathic_moves": next((point.load()(game) for point in entry_points(group=BOUNDS, name=game.name)), None),
+    }
+    return description, tryouts
+
+
+def _check_plays(name: str, all_tryouts: list[Tryouts]) -> None:
+    answers = [answer for tryouts in all_tryouts for (agent, _), answer in tryouts.items() if agent == name]
+    if all(isinstance(answer, CannotPlay) for answer in answers):
+        raise CannotPlay(f"{name} plays no seat here. {' '.join(dict.fromkeys(map(str, answers)))}")
+
+
+def _add(plan: Plan, setting: Setting, description: dict[str, Any], tryouts: Tryouts) -> None:
+    suite, game = plan.suite, make_game(setting.game, **setting.options)
+    if not suite.changed:  # other options may leave a suite's agent with nothing to play, and it is then left out
+        for name in setting.crossplay:
+            _check_plays(name, [tryouts])
+    new, known = suite.newcomers, setting.crossplay + setting.partners
+    matrix = itertools.product(setting.crossplay, repeat=2)
+    visits = [*itertools.product(new, known + new), *itertools.product(known, new)]
+    left_out = []
+    for team in dict.fromkeys([*setting.teams, *matrix, *visits]):
+        seated = list(zip(team, game.seats, strict=True))
+        answers = {seat: tryouts.get((name, seat), CannotPlay()) for name, seat in seated}
+        try:
+            for answer in answers.values():
+                if isinstance(answer, CannotPlay):
+                    raise answer
+            replays = {seat: isinstance(answer, Traits) and answer.replay for seat, answer in answers.items()}
+            channels = playable_channels(suite.channels, game, replays)
+        except CannotPlay as refusal:
+            if team in setting.teams and not suite.changed:
+                raise
+            left_out += [f"{','.join(team)}: {refusal}"] * (team in setting.teams)
+            continue
+        for (name, seat), answer in zip(seated, answers.values(), strict=True):
+            if isinstance(answer, Traits):
+                plan.traits[setting.title, name, seat] = answer
+            elif isinstance(answer, Fault):
+                plan.faults.setdefault(len(plan.matches), answer)
+        match = Match(game.name, team, description["episodes"], suite.seed, channels, setting.options)
+        plan.matches.append((setting.title, match))
+    strangers = (setting.crossplay or setting.partners) + new
+    teams = {match.name: list(match.team) for title, match in plan.matches if title == setting.title}
+    plan.settings.append(description | {"teams": teams, "strangers": list(strangers), "left_out": left_out})

@@ -1,0 +1,45 @@
+"""Tables in a terminal."""
+
+import textwrap
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as Grid
+from rich.text import Text
+
+from cards_bench.escaping import printable
+from cards_bench.results import Results
+from cards_bench.tables import Table, Tables
+
+NEVER_CUT = 10_000  # columns: a narrow terminal wraps a long line, where rich would drop digits
+
+
+def console() -> Console:
+    return Console(width=NEVER_CUT, markup=False, highlight=False, emoji=False)
+
+
+def print_table(table: Table, title: str) -> None:
+    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for place, heading in enumerate(table.headings):
+        grid.add_column(Text(textwrap.fill(printable(heading), 10 if place >= table.names else 80)), justify="left" if place < table.names else "right")
+    for place, row in enumerate(table.rows):
+        cells = [
+            Text.assemble(printable(cell.text), (f" {cell.interval}" * bool(cell.interval), "dim")) for cell in row
+        ]
+        grid.add_row(*cells, style="cyan" if place in table.marked else None)
+    out = console()
+    out.print(printable(title), style="bold")
+    out.print(grid)
+    for note in table.notes:
+        out.print(printable(note), style="dim")
+    out.print()
+
+
+def print_results(results: Results) -> None:
+    """One table a setting, and the one over training seeds where there are any."""
+    for title in results.settings:
+        tables = Tables(results, title)
+        if tables.ranked:
+            print_table(tables.scores(), title)
+        if (seeds := tables.seeds()).rows:
+            print_table(seeds, f"{title}, over training seeds")

@@ -1,0 +1,66 @@
+"""Tasks on this machine's cores through joblib, or on a Dask cluster."""
+
+import os
+import sys
+import threading
+import uuid
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import joblib
+
+from cards_bench import guests
+from cards_env import InputError
+from cards_env.errors import whole_number
+
+MAX_JOBS = 1024
+CONNECT_WITHIN = 10  # seconds
+
+Spread = Callable[[Callable[..., Any], Iterable[tuple[Any, ...]]], Iterator[Any]]
+
+_worker = threading.local()
+
+
+@contextmanager
+def workers(jobs: int, scheduler: str | None = None) -> Iterator[Spread]:
+    """Yields `spread(function, tasks)`, which gives results as they come. `jobs` may be -1, for all cores."""
+    folder, run = Path.cwd(), uuid.uuid4().hex
+
+    def spread(function: Callable[..., Any], tasks: Iterable[tuple[Any, ...]]) -> Iterator[Any]:
+        parallel = joblib.Parallel(return_as="generator_unordered", batch_size=1)
+        return parallel(joblib.delayed(_work)(folder, run, function, task) for task in tasks)
+
+    with ExitStack() as stack:
+        stack.callback(guests.dismiss)
+        if scheduler is not None:
+            stack.enter_context(_connect(scheduler))
+            stack.enter_context(joblib.parallel_config("dask", n_jobs=-1))
+        else:
+            count = jobs if jobs == -1 else whole_number("--jobs, unless it is -1 for all cores,", jobs, 1, MAX_JOBS)
+            settings = {"inner_max_num_threads": 1, "initializer": guests.leave_with_parent}
+            stack.enter_context(joblib.parallel_config("loky", n_jobs=count, **settings))
+        yield spread
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError('--scheduler needs Dask. In a clone, run: pip install ".[dask]"') from None
+    try:
+        return Client(address, timeout=CONNECT_WITHIN)
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
+
+
+def _work(folder: Path, run: str, function: Callable[..., Any], task: tuple[Any, ...]) -> Any:
+    """A worker may outlive a run. It moves to each new run's folder, where agents and boards are, if it has one."""
+    if getattr(_worker, "run", None) != run:
+        _worker.run = run
+        guests.dismiss()
+        if folder.is_dir():
+            os.chdir(folder)
+            sys.path[:] = [str(folder), *(entry for entry in sys.path if entry != str(folder))]
+    return function(*task)
