@@ -11,11 +11,20 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 from cards_env.agents import AgentName
 from cards_env.batch import Batch, make_batch
 from cards_env.errors import InputError
+from cards_env.game import Game
 from cards_env.storage import Arrays
 from cards_env.views.screen import Screen
 from cards_env.views.seat import Seat
 
 SELF_PLAY = "self"
+
+
+def seats_alike(game: Game) -> bool:
+    """Whether one policy can take either seat."""
+    first, second = game.seats
+    return len(game.turns) == 1 and all(
+        each[first] == each[second] for each in (game.observation_spaces, game.action_spaces)
+    )
 
 
 class GameVecEnv(VecEnv):
@@ -129,10 +138,8 @@ class SeatVecEnv(GameVecEnv):
 
 class SelfPlayVecEnv(GameVecEnv):
     def __init__(self, batch: Batch, render_mode: str | None = None) -> None:
-        game, (first, second) = batch.game, batch.game.seats
-        if len(game.turns) > 1 or any(
-            each[first] != each[second] for each in (game.observation_spaces, game.action_spaces)
-        ):
+        game = batch.game
+        if not seats_alike(game):
             raise InputError(f"The seats of {game.name} differ, so they cannot share a policy. Name a partner.")
         super().__init__(batch, game.seats, render_mode)
 

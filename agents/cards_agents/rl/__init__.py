@@ -1,0 +1,1 @@
+"""Reinforcement-learning baselines, on stable-baselines3 and sb3-contrib."""

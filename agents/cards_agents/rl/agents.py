@@ -1,0 +1,120 @@
+"""Trained policies as agents."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from stable_baselines3.common.save_util import load_from_zip_file
+from stable_baselines3.common.utils import ConstantSchedule
+
+from cards_agents.rl.algorithms import find_algorithm
+from cards_agents.rl.folder import CURVE, POLICIES, read_run, read_tensors, restore
+from cards_env import BatchAgent, CannotPlay, Game, InputError
+from cards_env.checkpoint import read_manifest
+from cards_env.reference import ReferenceGame
+from cards_env.reference.game import SPEAKER
+from cards_env.storage import Arrays
+
+SHIPPED = Path(__file__).parent / "weights"
+
+
+def speaks_text(game: Game, seat: str) -> bool:
+    return isinstance(game, ReferenceGame) and not game.symbols and seat == SPEAKER
+
+
+def refuse_text(game: Game, seat: str) -> None:
+    if speaks_text(game, seat):
+        raise CannotPlay(f"RL agents speak no text. Take the listener's seat, or give {game.name} symbols=K.")
+
+
+class PolicyAgent(BatchAgent):
+    """Any SB3 policy. It samples its actions, since a greedy one can walk in circles, except in a game of one round."""
+
+    def __init__(self, game: Game, seat: str, policy: Any, greedy: bool | None = None) -> None:
+        super().__init__(game, seat)
+        self.policy = policy
+        self.greedy = game.max_cycles == 1 if greedy is None else greedy
+        self.memory: list[np.ndarray] = []  # an LSTM's two states, each (layers, games, size)
+
+    def reset_batch(self, fresh: np.ndarray, rng: np.random.Generator) -> None:
+        super().reset_batch(fresh, rng)
+        if fresh.all() and hasattr(self.policy, "lstm_hidden_state_shape"):
+            layers, _, size = self.policy.lstm_hidden_state_shape
+            self.memory = [np.zeros((layers, len(fresh), size), np.float32) for _ in range(2)]
+        for state in self.memory:
+            state[:, fresh] = 0
+
+    def act_batch(self, observations: Arrays, live: np.ndarray) -> np.ndarray:
+        masked = isinstance(self.policy, MaskableActorCriticPolicy)
+        masks = {"action_masks": observations.get("action_mask")} if masked else {}
+        with torch.random.fork_rng(devices=[]):  # SB3 draws from torch's global stream
+            torch.default_generator.manual_seed(int(self.rng.integers(2**63)))
+            actions, memory = self.policy.predict(observations, self.memory or None, None, self.greedy, **masks)
+        for state, new in zip(self.memory, memory or (), strict=True):
+            state[:, live] = new[:, live]
+        return actions
+
+
+def _blank_policy(policy_class: Any, game: Game, seat: str, network: dict[str, Any]) -> Any:
+    """A policy for play only: making an optimiser would import most of torch, which takes seconds."""
+    arguments = network | {"optimizer_class": lambda *args, **kwargs: None}
+    with torch.random.fork_rng(devices=[]):
+        return policy_class(game.observation_space(seat), game.action_space(seat), ConstantSchedule(0), **arguments)
+
+
+class PPO(PolicyAgent):
+    """All games, but speaks no text: the RL baseline. In Cards, one policy trained by self-play in both seats."""
+
+    shipped = SHIPPED / "ppo"
+
+    def __init__(self, game: Game, seat: str, checkpoint: Path | None = None) -> None:
+        refuse_text(game, seat)
+        folder = checkpoint or self._shipped_for(game)
+        run = read_run(folder, game)
+        name = run.policy_of(game, seat)
+        algorithm = find_algorithm(run.algorithm)
+        network = algorithm.network(run.settings, game.observation_space(seat))
+        policy = _blank_policy(algorithm.policy, game, seat, network)
+        restore(policy, read_tensors(folder / POLICIES)[0], name, folder)
+        super().__init__(game, seat, policy)
+        self.curve = folder / CURVE
+
+    def _shipped_for(self, game: Game) -> Path:
+        manifests = {folder: read_manifest(folder) for folder in sorted(self.shipped.iterdir())}
+        for folder, manifest in manifests.items():
+            if game.fingerprint in manifest["games"]:
+                return folder
+        raise CannotPlay(
+            f"{self.shipped.name} ships no weights for {game.name} with these options. It has: "
+            f"{', '.join(folder.name for folder in manifests)}. `cards-bench train ppo {game.name}` trains more."
+        )
+
+
+class PPOBesideDialogBot(PPO):
+    """Cards-v0: PPO trained beside DialogBot, so that it uses the messages as the paper's agents do."""
+
+    shipped = SHIPPED / "ppo-dialog"
+
+
+class SB3Model(PolicyAgent):
+    """Your own SB3 model, named as sb3:PATH.zip. Loading it runs a pickle, so name only files that you trust."""
+
+    def __init__(self, game: Game, seat: str, checkpoint: Path | None = None) -> None:
+        if checkpoint is None:
+            raise CannotPlay("sb3 plays a model of your own. Name it as sb3:PATH.zip.")
+        try:
+            saved: Any = load_from_zip_file(checkpoint, device="cpu")
+            data, weights = saved[0], saved[1]["policy"]
+            policy_class, network = data["policy_class"], data["policy_kwargs"]
+            trained_on = data["observation_space"], data["action_space"]
+        except Exception as error:  # unpickling can raise anything
+            raise InputError(f"Cannot load the SB3 model {checkpoint}: {error!r}.") from error
+        if trained_on != (wanted := (game.observation_space(seat), game.action_space(seat))):
+            raise CannotPlay(
+                f"The SB3 model {checkpoint} has the spaces {trained_on}, but {seat} in {game.name} has {wanted}."
+            )
+        policy = _blank_policy(policy_class, game, seat, network)
+        policy.load_state_dict(weights)
+        super().__init__(game, seat, policy)

@@ -1,0 +1,126 @@
+"""Feature extractors. Each works in any SB3 `MultiInputPolicy`, as its `features_extractor_class`."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from gymnasium import spaces
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
+from torch import nn
+
+from cards_agents.rl.words import SymbolReader, TextReader
+from cards_env.reference.game import OBJECTS
+
+Tensors = dict[str, torch.Tensor]
+SIZE = 64  # of a word's vector
+CELL = 32  # of a cell's
+HARMONICS = 4  # of the hue
+MOST_STEPS = 64  # an integer with a wider range is scaled, not spelled out
+
+
+def is_text(box: Any) -> bool:
+    return box.dtype == np.uint8 and bool((box.high == 255).all())
+
+
+class CountsExtractor(BaseFeaturesExtractor):
+    """Any game: a small integer x becomes the bits x ≥ 1, x ≥ 2, …, text a bag of words, and the rest stays as it is."""
+
+    entries: torch.Tensor
+    floors: torch.Tensor
+    scales: torch.Tensor
+
+    def __init__(self, observation_space: spaces.Dict) -> None:
+        boxes: dict[str, Any] = {key: box for key, box in observation_space.items() if key != "action_mask"}
+        texts = [key for key, box in boxes.items() if is_text(box)]
+        numbers = [key for key in boxes if key not in texts]
+        columns = []  # for each feature: its entry of the observation, where it starts to rise, and over what range
+        ranges = [
+            (low, high, boxes[key].dtype.kind in "iu")
+            for key in numbers
+            for low, high in zip(boxes[key].low.ravel().tolist(), boxes[key].high.ravel().tolist(), strict=True)
+        ]
+        for entry, (low, high, whole) in enumerate(ranges):
+            if whole and high - low <= MOST_STEPS:
+                columns += [(entry, floor, 1) for floor in range(low, high)]
+            else:
+                columns.append((entry, low, high - low) if 0 < high - low < np.inf else (entry, 0, 1))
+        super().__init__(observation_space, len(columns) + SIZE * len(texts))
+        self.numbers = numbers
+        self.readers = nn.ModuleDict({key: TextReader(SIZE) for key in texts})
+        entries, floors, scales = torch.tensor(columns, dtype=torch.float32).T
+        self.register_buffer("entries", entries.long(), persistent=False)
+        self.register_buffer("floors", floors.contiguous(), persistent=False)
+        self.register_buffer("scales", 1 / scales, persistent=False)
+
+    def forward(self, observations: Tensors) -> torch.Tensor:
+        flat = torch.cat([observations[key].flatten(1) for key in self.numbers], 1)
+        features = flat.gather(1, self.entries.expand(len(flat), -1)).sub_(self.floors).mul_(self.scales).clamp_(0, 1)
+        for key, reader in self.readers.items():
+            words = reader(observations[key])
+            features = torch.cat([features, words.total(words.vectors, len(flat))], 1)
+        return features
+
+
+class Cells(nn.Module):
+    """Describes each cell of each object by its colour, and by how that differs from the same cell of the others."""
+
+    def __init__(self, observation_space: spaces.Dict) -> None:
+        super().__init__()
+        self.count = spaces.flatdim(observation_space["objects"]) // (3 * OBJECTS)
+        self.layers = nn.Sequential(nn.Linear(2 * (2 * HARMONICS + 2), CELL), nn.ReLU(), nn.Linear(CELL, CELL))
+
+    def inputs(self, objects: torch.Tensor) -> torch.Tensor:
+        """(n, objects, cells, inputs)"""
+        hue, saturation, lightness = objects.view(-1, OBJECTS, self.count, 3).split(1, -1)
+        angles = hue * torch.arange(1, HARMONICS + 1, device=hue.device) * 2 * torch.pi
+        chroma = saturation.sqrt()
+        colour = torch.cat([chroma * angles.cos(), chroma * angles.sin(), 4 * saturation - 2, 4 * lightness - 2], -1)
+        return torch.cat([colour, colour - colour.mean(1, keepdim=True)], -1)
+
+
+class ListenerExtractor(BaseFeaturesExtractor):
+    """A reference game's listener, on text or symbols: a score for each object, and how sure the best one is.
+
+    Each word asks for a colour and points at some cells. An object's score sums, over the words, how well those cells
+    answer. One network scores all the objects, so what it learns in one position holds in the others.
+    """
+
+    def __init__(self, observation_space: spaces.Dict) -> None:
+        super().__init__(observation_space, OBJECTS + 1)
+        message = observation_space["message"]
+        self.reader = TextReader(SIZE) if is_text(message) else SymbolReader(spaces.flatdim(message), SIZE)
+        self.cells = Cells(observation_space)
+        self.query = nn.Linear(SIZE, CELL)
+        self.place = nn.Linear(SIZE, self.cells.count)
+        self.topic = nn.Linear(SIZE, self.cells.count)  # "top left" holds for the whole message
+
+    def forward(self, observations: Tensors) -> torch.Tensor:
+        words = self.reader(observations["message"])
+        cells = self.cells.layers(self.cells.inputs(observations["objects"]))  # (n, objects, cells, CELL)
+        topic = words.total(self.topic(words.vectors), len(cells))
+        where = (self.place(words.vectors) + topic[words.message]).softmax(1)  # (words, cells)
+        asked = words.total((where[:, :, None] * self.query(words.vectors)[:, None]).flatten(1), len(cells))
+        scores = (cells.flatten(2) * asked[:, None]).sum(2)
+        sureness = scores.detach().softmax(1).amax(1, keepdim=True)
+        return torch.cat([scores - scores.mean(1, keepdim=True), sureness], 1)
+
+
+class SpeakerExtractor(BaseFeaturesExtractor):
+    """A reference game's speaker: the target's cells, whatever its position."""
+
+    def __init__(self, observation_space: spaces.Dict) -> None:
+        cells = Cells(observation_space)
+        super().__init__(observation_space, cells.count * CELL)
+        self.cells = cells
+
+    def forward(self, observations: Tensors) -> torch.Tensor:
+        target = (self.cells.inputs(observations["objects"]) * observations["target"][:, :, None, None]).sum(1)
+        return self.cells.layers(target).flatten(1)
+
+
+def extractor_for(observation_space: spaces.Dict) -> type[BaseFeaturesExtractor]:
+    """The extractor that suits what a seat sees."""
+    keys = set(observation_space.keys())
+    if {"objects", "message"} <= keys:
+        return ListenerExtractor
+    return SpeakerExtractor if {"objects", "target"} <= keys else CountsExtractor

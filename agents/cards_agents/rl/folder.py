@@ -1,0 +1,122 @@
+"""A training run's folder.
+
+agent.json            what was asked for, and how far it got
+policies.safetensors  the weights
+curve.csv             the learning curve
+resume.safetensors    until the run ends: all that it needs to go on, in one file so that a kill cannot split it
+"""
+
+import json
+import shlex
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+
+from cards_agents.rl.settings import Settings, recipe
+from cards_env import CannotPlay, Game, InputError
+from cards_env.checkpoint import MANIFEST, read_manifest, write_manifest
+from cards_env.sb3 import SELF_PLAY, seats_alike
+from cards_env.storage import atomic, write_text
+
+POLICIES, RESUME, CURVE = "policies.safetensors", "resume.safetensors", "curve.csv"
+INDEPENDENT = "independent"
+SHARED = "shared"  # the name of a policy that takes both seats; any other is named after its seat
+CURVE_COLUMNS = ("steps", "cpu_seconds", "episodes", "success", "moves", "reward")
+Tensors = dict[str, torch.Tensor]
+
+
+@dataclass(frozen=True)
+class Run:
+    """All that decides what is learned."""
+
+    algorithm: str
+    game: str
+    options: dict[str, Any]
+    partner: str  # an agent, "self" or "independent"
+    seat: str | None  # beside an agent
+    seed: int
+    settings: Settings
+
+    @property
+    def label(self) -> str:
+        labels = {SELF_PLAY: "self-play, one shared policy", INDEPENDENT: "independent learners, a policy each"}
+        return labels.get(self.partner, f"{self.seat} beside {self.partner}")
+
+    @property
+    def command(self) -> str:
+        words = ["cards-bench", "train", self.algorithm, self.game, "--partner", self.partner]
+        words += ["--seat", self.seat] if self.seat else []
+        for name, value in self.options.items():
+            words += ["--option", f"{name}={value}"]
+        usual = asdict(Settings.of(recipe(self.algorithm, self.game, self.options)))
+        for name, value in asdict(self.settings).items():
+            if value != usual[name]:
+                words += ["--set", f"{name}={json.dumps(value, separators=(',', '='))}"]
+        return shlex.join([*words, "--seed", str(self.seed)])
+
+    def policy_of(self, game: Game, seat: str) -> str:
+        """A policy trained in one seat may take the other where the two are alike."""
+        if self.partner == SELF_PLAY:
+            return SHARED
+        if self.seat not in (None, seat) and not seats_alike(game):
+            raise CannotPlay(f"This checkpoint was trained as {self.seat}, and cannot play {seat}.")
+        return self.seat or seat
+
+
+def read_run(folder: Path, game: Game | None = None) -> Run:
+    manifest = read_manifest(folder, game)
+    try:
+        return Run(**manifest["run"] | {"settings": Settings.of(manifest["run"]["settings"])})
+    except (KeyError, TypeError) as error:
+        raise InputError(f"The checkpoint {folder / MANIFEST} describes no RL run: {error!r}.") from None
+
+
+def write_run(folder: Path, run: Run, game: Game, curve: list[dict[str, float]], finished: bool) -> None:
+    rows = [CURVE_COLUMNS, *([row[column] for column in CURVE_COLUMNS] for row in curve)]
+    write_text(folder / CURVE, "".join(",".join(map(str, row)) + "\n" for row in rows))
+    write_manifest(folder, "ppo", [game], label=run.label, command=run.command, run=asdict(run), finished=finished)
+
+
+def write_tensors(path: Path, tensors: Tensors, **notes: Any) -> None:
+    # SB3 lists a shared extractor under three names, and safetensors refuses tensors that share memory.
+    copies = {name: tensor.detach().cpu().clone().contiguous() for name, tensor in tensors.items()}
+    with atomic(path) as scratch:
+        scratch.write_bytes(save(copies, {"notes": json.dumps(notes)}))
+
+
+def read_tensors(path: Path) -> tuple[Tensors, dict[str, Any]]:
+    try:
+        with safe_open(path, "pt") as file:
+            names = file.keys()
+            return {name: file.get_tensor(name) for name in names}, json.loads(file.metadata()["notes"])
+    except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
+        raise InputError(f"The weights {path} are missing or corrupt: {error}.") from None
+
+
+def weights_of(policy: torch.nn.Module, name: str) -> Tensors:
+    return {f"{name}/{key}": value for key, value in policy.named_parameters()}
+
+
+def restore(policy: torch.nn.Module, tensors: Tensors, name: str, folder: Path) -> None:
+    for key, parameter in weights_of(policy, name).items():
+        if key not in tensors or tensors[key].shape != parameter.shape or not tensors[key].isfinite().all():
+            raise InputError(f"The weights in {folder} do not fit its settings: {key} is missing or damaged.")
+        parameter.data.copy_(tensors[key])
+
+
+def optimizer_of(policy: Any, name: str) -> Tensors:
+    state = policy.optimizer.state_dict()["state"]
+    return {f"{name}:{index}:{key}": value for index, moments in state.items() for key, value in moments.items()}
+
+
+def restore_optimizer(policy: Any, tensors: Tensors, name: str) -> None:
+    state: dict[int, Tensors] = {}
+    for full_name, tensor in tensors.items():
+        if full_name.startswith(f"{name}:"):
+            _, index, key = full_name.split(":")
+            state.setdefault(int(index), {})[key] = tensor
+    policy.optimizer.load_state_dict(policy.optimizer.state_dict() | {"state": state})

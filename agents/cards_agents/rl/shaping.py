@@ -1,0 +1,37 @@
+"""Reward shaping, for training only. Episode statistics keep the game's own reward."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from stable_baselines3.common.vec_env import VecEnvWrapper
+
+from cards_env.errors import InputError, one_of
+from cards_env.sb3 import GameVecEnv
+
+
+class Shaped(VecEnvWrapper):
+    """Pays `strength` × the bonus for each unit by which a named field of the observation rises, less for a fall."""
+
+    def __init__(self, env: GameVecEnv, bonuses: Mapping[str, float]) -> None:
+        super().__init__(env)
+        fields = getattr(env.game, "fields", None)
+        if fields is None:
+            raise InputError(f"The observations of {env.game.name} have no named fields, so it takes no shaping.")
+        self.strength = 1.0
+        self.weights = np.zeros(spaces.flatdim(env.game.observation_space(env.seats[0])["observation"]), np.float32)
+        for name, bonus in bonuses.items():
+            one_of("field to shape", name, fields)
+            self.weights[fields[name]] = bonus
+
+    def reset(self) -> Any:
+        observations: Any = self.venv.reset()
+        self.potential = observations["observation"] @ self.weights
+        return observations
+
+    def step_wait(self) -> Any:
+        observations: Any
+        observations, rewards, dones, infos = self.venv.step_wait()
+        before, self.potential = self.potential, observations["observation"] @ self.weights
+        return observations, rewards + self.strength * (self.potential - before) * ~dones, dones, infos
