@@ -89,5 +89,5 @@ def _round(record: dict) -> Round:
         messages=[utterance["contents"].strip() for utterance in record["utterances"]],
         objects=objects,
         target=range(3).index(state["target"]),
-        clicked=range(3).index(state["listenerOrder"][record["action"]["action"]["lClicked"]]),
+        clicked=range(3).index(state["listenerOrder"][range(3).index(record["action"]["action"]["lClicked"])]),
     )
