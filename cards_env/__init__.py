@@ -8,6 +8,7 @@ from cards_env.registry import games, make_game, register, register_plugins
 from cards_env.text import decode, encode
 from cards_env.views.aec import env
 from cards_env.views.parallel import parallel_env
+from cards_env.views.text import TextView, text_view
 
 __all__ = [
     "Agent",
@@ -17,6 +18,7 @@ __all__ = [
     "Game",
     "InputError",
     "Rules",
+    "TextView",
     "decode",
     "encode",
     "env",
@@ -26,6 +28,7 @@ __all__ = [
     "make_game",
     "parallel_env",
     "register",
+    "text_view",
 ]
 
 register("Cards-v0", "cards_env.cards.rules:CardsRules")

@@ -1,10 +1,12 @@
 """Inks and lettering that the games' pictures share."""
 
+import base64
+import io
 from functools import cache
 from pathlib import Path
 
 import matplotlib
-from PIL import ImageFont
+from PIL import Image, ImageFont
 
 PAPER, INK, FAINT = (250, 249, 246), (38, 42, 51), (120, 125, 135)
 RIGHT, WRONG = (27, 138, 76), (200, 40, 50)
@@ -24,3 +26,10 @@ def fit(text: str, width: int, size: int) -> str:
     while text and font(size).getlength(text + "…") > width:
         text = text[: len(text) * 19 // 20]
     return text + "…"
+
+
+def data_url(image: Image.Image) -> str:
+    """A picture as a URL that holds it."""
+    file = io.BytesIO()
+    image.save(file, "PNG")
+    return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()

@@ -24,6 +24,7 @@ class Game:
     turns: tuple[tuple[str, ...], ...]  # who moves at each step, cyclically; a game ends only with a cycle
     max_cycles: int
     secrets: int  # how many values the thing to be communicated can take
+    prose: str | None = None  # `module:Class` of its own `TextView`
     observation_spaces: dict[str, spaces.Dict]  # each a Dict of Boxes
     action_spaces: dict[str, spaces.Discrete | spaces.MultiDiscrete]
 

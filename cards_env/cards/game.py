@@ -31,6 +31,7 @@ class CardsGame(Game):
     seats = SEATS
     turns = (SEATS,)
     move_reward = -0.01  # R⁻
+    prose = "cards_env.cards.prose:CardsProse"
 
     def __init__(self, name: str, world: World, vocabulary: str, english: bool, max_cycles: int) -> None:
         one_of("vocabulary", vocabulary, ("paper", "full"))
@@ -123,6 +124,7 @@ class MazeGame(CardsGame):
     """Actions: up, down, left, right, then `search`, which waits, then the messages."""
 
     move_reward = -0.001
+    prose = "cards_env.cards.prose:MazeProse"
 
     def _search_action(self) -> int:
         return 4

@@ -23,6 +23,7 @@ class ReferenceGame(Game):
     turns = ((SPEAKER,), (LISTENER,))
     max_cycles = 1
     secrets = OBJECTS
+    prose = "cards_env.reference.prose:ReferenceProse"
 
     def __init__(self, name: str, kind: str, symbols: int | None = None, message_length: int | None = None) -> None:
         self.name = name

@@ -1,17 +1,16 @@
 """A round as text and as a picture, in the listener's order."""
 
 from dataclasses import dataclass
-from math import isqrt
 
 import numpy as np
 from PIL import Image, ImageDraw
 
 from cards_env.drawing import FAINT, INK, PAPER, RIGHT, WRONG, fit, font
-from cards_env.reference.colors import hsl_to_rgb
 from cards_env.reference.game import LISTENER, OBJECTS
+from cards_env.reference.prose import ReferenceProse
 from cards_env.reference.rules import ReferenceRules
 
-SIDE, GAP = 120, 30
+SIDE, GAP, TOP = 120, 30, 24
 
 
 @dataclass(frozen=True)
@@ -23,12 +22,10 @@ class Scene:
 
     @classmethod
     def of(cls, rules: ReferenceRules, index: int) -> "Scene":
-        game, side = rules.game, isqrt(rules.game.cells)
+        view = ReferenceProse(rules.game, LISTENER)
         seen = {key: array[index] for key, array in rules.observations[LISTENER].items()}
-        rgb = np.rint(255 * hsl_to_rgb(game.contexts(seen))).astype(np.uint8).reshape(OBJECTS, side, side, 3)
-        heard = " ".join(map(str, seen["message"].nonzero()[0] % game.symbols)) if game.symbols else game.texts(seen)
         picked = int(rules.actions[LISTENER][index]) if rules.terminated[index] else None
-        return cls(rgb, int(rules.secret[index]), heard, picked)
+        return cls(view.rgb(seen), int(rules.secret[index]), view.message(seen), picked)
 
     def caption(self, position: int) -> str:
         return ", ".join(["target"] * (position == self.target) + ["picked"] * (position == self.picked))
@@ -44,12 +41,20 @@ def draw_text(scene: Scene) -> str:
     return "\n".join([*rows, captions.rstrip(), f"heard: {scene.heard!r}"])
 
 
+def draw_objects(objects: np.ndarray, below: int = TOP) -> Image.Image:
+    """The objects in a row, unmarked, from uint8 (objects, rows, columns, 3)."""
+    image = Image.new("RGB", (OBJECTS * (SIDE + GAP) + GAP, TOP + SIDE + below), PAPER)
+    for position, rgb in enumerate(objects):
+        tile = Image.fromarray(rgb).resize((SIDE, SIDE), Image.Resampling.NEAREST)
+        image.paste(tile, (GAP + position * (SIDE + GAP), TOP))
+    return image
+
+
 def draw_picture(scene: Scene) -> Image.Image:
-    image = Image.new("RGB", (OBJECTS * (SIDE + GAP) + GAP, SIDE + 104), PAPER)
+    image = draw_objects(scene.rgb, below=80)
     pen = ImageDraw.Draw(image)
-    for position, rgb in enumerate(scene.rgb):
-        left, top = GAP + position * (SIDE + GAP), 24
-        image.paste(Image.fromarray(rgb).resize((SIDE, SIDE), Image.Resampling.NEAREST), (left, top))
+    for position in range(OBJECTS):
+        left, top = GAP + position * (SIDE + GAP), TOP
         if position in (scene.target, scene.picked):
             ink = RIGHT if position == scene.target else WRONG
             pen.rectangle((left - 8, top - 8, left + SIDE + 7, top + SIDE + 7), outline=ink, width=4)

@@ -1,0 +1,105 @@
+"""A seat in words, for a language model: the rules, what is seen, the legal moves, and the reading of a reply."""
+
+import pkgutil
+import re
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from gymnasium import spaces
+
+from cards_env.errors import one_of
+from cards_env.game import Game
+from cards_env.storage import Arrays
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+COLORS = ("numbers", "picture")
+THINKING = re.compile(r"<think>.*?(?:</think>|\Z)", re.DOTALL)
+ANSWER = re.compile(r"^[\s*_`#>-]*(?:move|message|answer)[*_`]*\s*:(.*)$", re.IGNORECASE | re.MULTILINE)
+DRESSING = ' \t\r\n*_`"“”'
+MOVES_RECALLED, MESSAGES_RECALLED = 12, 20
+
+
+class TextView:
+    """One seat in one episode. This class serves any game, in bare numbers; a game names a subclass as its `prose`."""
+
+    def __init__(self, game: Game, seat: str, colors: str = "numbers") -> None:
+        one_of("colors", colors, COLORS)
+        self.game, self.seat, self.colors = game, game.check_seat(seat), colors
+        self.reset()
+
+    def reset(self) -> None:
+        """Forgets the episode so far."""
+        self.played: list[str] = []
+        self.heard: list[str] = []
+
+    def rules(self) -> str:
+        return f"You are {self.seat} in the cooperative game {self.game.name}. {type(self.game).__doc__ or ''}".strip()
+
+    def describe(self, observation: Arrays) -> str:
+        return "\n".join(f"{key}: {np.asarray(value).tolist()}" for key, value in observation.items())
+
+    def moves(self, observation: Arrays) -> dict[str, int]:
+        """The legal moves by name, each with its action. Free text is not among them."""
+        space = self.game.action_space(self.seat)
+        legal = observation.get("action_mask", np.ones(space.n if isinstance(space, spaces.Discrete) else 0))
+        return {str(action): action for action in np.flatnonzero(legal).tolist()}
+
+    def ask(self, observation: Arrays) -> str:
+        """The legal moves, and the form of the reply."""
+        space = self.game.action_space(self.seat)
+        if isinstance(space, spaces.Discrete):
+            legal = f"Legal moves: {', '.join(self.moves(observation))}."
+        else:
+            legal = f"A move is {len(space.nvec)} numbers from 0 to {space.nvec.min() - 1}, with spaces between."
+        return f'{legal}\nEnd your reply with a line of the form "Move: <your move>".'
+
+    def picture(self, observation: Arrays) -> "Image | None":
+        """What goes with the words, if anything."""
+        return None
+
+    def news(self, observation: Arrays) -> str:
+        """What the partner has just said, in a game that lasts long enough to need reminding."""
+        return ""
+
+    def action(self, answer: str, observation: Arrays) -> Any:
+        """The action that `answer` names, or None."""
+        space, plain = self.game.action_space(self.seat), " ".join(answer.casefold().split()).strip(DRESSING + ".!")
+        if isinstance(space, spaces.Discrete):
+            return {name.casefold(): action for name, action in self.moves(observation).items()}.get(plain)
+        if re.fullmatch(r"[0-9]{1,9}( [0-9]{1,9})*", plain):
+            numbers = np.array(plain.split(), np.int64)
+            return numbers if space.contains(numbers) else None
+        return None
+
+    def idle(self, observation: Arrays) -> Any:
+        """An action that does nothing at all, or None if every action might be a good one."""
+        return None
+
+    def prompt(self, observation: Arrays) -> str:
+        """The turn's text, without the rules. Call it once a turn, since it also remembers what is heard."""
+        if news := self.news(observation):
+            self.heard.append(f'"{news}" (after move {len(self.played)})')
+        parts = [self.describe(observation)]
+        if self.heard:
+            parts.append(f"Your partner has said: {'; '.join(self.heard[-MESSAGES_RECALLED:])}.")
+        if self.played:
+            parts.append(f"Moves so far: {len(self.played)}. Your latest: {'; '.join(self.played[-MOVES_RECALLED:])}.")
+        return "\n".join([*parts, self.ask(observation)])
+
+    def read(self, reply: str, observation: Arrays) -> Any:
+        """The action in a reply, or None: nothing is guessed from its prose.
+
+        The answer follows the last "Move:", "Message:" or "Answer:" that begins a line, or else is the whole reply.
+        """
+        reply = THINKING.sub("", reply)
+        answer = [reply, *ANSWER.findall(reply)][-1].strip(DRESSING)
+        action = self.action(answer, observation)
+        self.played.append("(no legal move)" if action is None else answer)
+        return action
+
+
+def text_view(game: Game, seat: str, colors: str = "numbers") -> TextView:
+    """The game's text view for one seat. `colors` is "numbers" or "picture"."""
+    return (pkgutil.resolve_name(game.prose) if game.prose else TextView)(game, seat, colors)
