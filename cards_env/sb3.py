@@ -148,7 +148,7 @@ class SelfPlayVecEnv(GameVecEnv):
 
     def _advance(self) -> np.ndarray:
         self.batch.rules.step(self.batch.live)
-        return self.batch.rules.reward
+        return self.batch.rules.reward.copy()  # a new deal clears the original
 
     def _restart(self, finished: np.ndarray) -> None:
         self.batch.redeal(finished.nonzero()[0])
