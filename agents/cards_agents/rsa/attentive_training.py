@@ -1,0 +1,64 @@
+"""Training of the attentive meaning function, on colours and grids together."""
+
+import itertools
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from torch import Tensor
+
+from cards_agents.rsa.attentive import AttentiveMeaning
+from cards_agents.rsa.augment import MIRRORED_WORDS, Mirror, jitter
+from cards_agents.rsa.compose import Composer
+from cards_agents.rsa.fitting import Schedule, fit
+from cards_agents.rsa.language_model import LanguageModel
+from cards_agents.rsa.lessons import Lesson
+from cards_agents.rsa.listener import Listener
+from cards_agents.rsa.text import PAD, split_words, words_seen_twice
+from cards_agents.rsa.training import Settings, dev_rounds, subset
+from cards_env.reference.corpus import Corpus
+
+SCHEDULE = Schedule(12_000, 1000, patience=None, learning_rate=0.004, clip=1.0, weight_decay=0.1, anneal=True)
+COMPOSED = {"color": 0.3, "grid": 1.0}  # composed rounds an epoch, for each real round of that kind
+
+
+def train_attentive(
+    corpus: Corpus, kinds: list[str], path: Path, settings: Settings, s0: Mapping[str, LanguageModel]
+) -> None:
+    """Learns from all training rounds, right or wrong. With an `s0` for each kind, it learns under l1."""
+    train = {kind: corpus.select("train", kind) for kind in kinds}
+    train = {kind: rounds[subset(len(rounds), settings.rounds, settings.seed)] for kind, rounds in train.items()}
+    composer = Composer(train["color"])
+    texts = [text for rounds in train.values() for text in rounds.texts]
+    if "grid" in train:
+        texts += composer.compose("grid", 5000, np.random.default_rng(0))[0] + 2 * MIRRORED_WORDS
+    meaning = settings.build(lambda: AttentiveMeaning(words_seen_twice(map(split_words, texts)), kinds))
+    schedule, real = settings.adjust(SCHEDULE), {kind: Lesson.of(rounds, meaning) for kind, rounds in train.items()}
+    mirror = Mirror(train["grid"].texts, meaning.vocabulary) if "grid" in train else None
+
+    def epoch(kind: str, rng: np.random.Generator) -> Iterator[tuple[str, Lesson]]:
+        lesson = mirror(real[kind], rng) if mirror and kind == "grid" else real[kind]
+        texts, contexts = composer.compose(kind, int(COMPOSED[kind] * len(lesson.target)), rng)
+        lesson = lesson.extended(meaning.vocabulary.encode(texts), contexts)
+        lesson = replace(lesson, contexts=jitter(lesson.contexts, rng))
+        lengths = (lesson.tokens != PAD).sum(axis=1) * rng.lognormal(0, 0.1, len(lesson.tokens))
+        for rows in np.array_split(lengths.argsort(), -(-len(lengths) // schedule.batch_size)):  # little padding
+            yield kind, lesson.take(rows)
+
+    def losses(rng: np.random.Generator) -> Iterator[Tensor]:
+        while True:
+            batches = list(itertools.chain.from_iterable(epoch(kind, rng) for kind in kinds))
+            for kind, batch in map(batches.__getitem__, rng.permutation(len(batches))):
+                yield (batch.draw(meaning, s0[kind], settings.samples, rng) if s0 else batch).loss(
+                    meaning, settings.alpha
+                )
+
+    listener = Listener(dict.fromkeys(kinds, meaning), s0, settings.alpha)
+    dev = [dev_rounds(corpus, kind, settings) for kind in kinds]
+
+    def score() -> float:
+        return float(np.mean([(listener.listen(r.texts, r.contexts).argmax(1) == r.target).mean() for r in dev]))
+
+    meaning.record = {"objective": "l1" if s0 else "l0", "alpha": settings.alpha, "rounds": settings.rounds}
+    fit(meaning, losses, score, schedule, settings.seed, path)

@@ -1,0 +1,201 @@
+"""More training rounds, composed from the colour rounds.
+
+What people said about single colours goes into model-written English frames, such as "{top left} is {teal}" and "not
+the {blue} one". The colours that they were looking at go into the matching cells.
+"""
+
+import random
+import re
+from collections import defaultdict
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from cards_env.reference.colors import hsl_to_lab
+from cards_env.reference.contexts import triple_pool
+from cards_env.reference.corpus import Corpus
+
+ROWS = (["top", "top", "upper"], ["middle", "middle", "center", "mid"], ["bottom", "bottom", "lower"])
+COLUMNS = (["left"], ["middle", "middle", "center", "mid"], ["right"])
+ORDINALS = (["first", "1st"], ["second", "2nd"], ["third", "3rd", "last"])
+NOUNS = [""] * 8 + [" square", " box", " block", " tile", " one"]
+NEIGHBORS = {
+    (-1, 0): ["above", "on top of", "over"],
+    (1, 0): ["below", "under", "underneath", "beneath"],
+    (0, -1): ["left of", "to the left of", "next to", "beside"],
+    (0, 1): ["right of", "to the right of", "next to", "beside"],
+}
+PLACE_WORDS = re.compile(r"\b(left|right|top|bottom|middle|mid|center|one|box|square|target|click|the|is|it)\b")
+
+Triple = np.ndarray  # (object, HSL), with the target first
+Clause = tuple[str, dict[int, Triple]]  # words, and the colours of each cell that they speak of
+
+
+class Composer:
+    def __init__(self, colors: Corpus) -> None:
+        colors = colors[colors.correct]
+        order = (colors.target[:, None] + np.arange(3)) % 3
+        triples = np.take_along_axis(colors.objects[:, :, 0], order[..., None], axis=1)
+        names = [text.lower().strip(" .!") for text in colors.texts]
+        self.phrases = [
+            (name, triple)
+            for name, triple in zip(names, triples, strict=True)
+            if 1 <= len(name.split()) <= 6 and "\n" not in name and not PLACE_WORDS.search(name)
+        ]
+        self.synonyms: dict[str, list[Triple]] = defaultdict(list)
+        for name, triple in self.phrases:
+            self.synonyms[name].append(triple)
+        self.short = [(name, t) for name, t in self.phrases if len(name.split()) <= 2 and len(self.synonyms[name]) > 2]
+        self.usable = bool(self.short) and any("not" in name.split() for name in names)  # the frames are English
+
+    def compose(self, kind: str, count: int, rng: np.random.Generator) -> tuple[list[str], np.ndarray]:
+        """Up to `count` texts, and their contexts with the target first."""
+        self.random = random.Random(int(rng.integers(2**63)))
+        count *= self.usable
+        if kind == "color":
+            denials = [self._denial() for _ in range(count)]
+            return [text for text, _ in denials], np.array([triple for _, triple in denials], np.int16).reshape(
+                -1, 3, 3
+            )
+
+        pool, texts, named = triple_pool("grid"), [], np.zeros((count, 9), bool)
+        cells = pool[rng.integers(3, size=(count, 1)), rng.integers(pool.shape[1], size=(count, 9))]
+        for row in range(count):
+            text, triples = self._description()
+            texts.append(text)
+            for cell, triple in triples.items():
+                cells[row, cell], named[row, cell] = triple, True
+        # One named cell always tells the grids apart. The other named cells often do not, so that each must be read.
+        varies = rng.random((count, 9)) < np.where(named, 0.4, rng.uniform(0, 2, (count, 1)))
+        varies[np.arange(count), (rng.random((count, 9)) * named).argmax(axis=1)] = True
+        return texts, np.where(varies[..., None, None], cells, cells[:, :, :1]).transpose(0, 2, 1, 3)
+
+    def _denial(self) -> tuple[str, Triple]:
+        """A real context, with its distractors ruled out by what people called similar colours in similar company."""
+        pick, row = self.random.choice, self.random.randrange(len(self.phrases))
+        own, *others = (self.short[pick(alike)][0] for alike in self.alike[row])
+        first, second = (
+            pick(["{}", "{}", "the {}", "the {} one"]).format(name) for name in self.random.sample(others, 2)
+        )
+        comma = pick([", ", ", ", " ", "\n", ". ", " but "])
+        both = f"not {first}" + pick([", not ", " or ", " or ", " and not ", "\nnot ", " not ", " nor "]) + second
+        texts = [f"not {first}", both, f"{own}{comma}not {first}", f"not {first}{comma}{own}", f"{own}{comma}{both}"]
+        texts.append(both + pick([", the other one", ", the middle one", ". in between"]))
+        return self.random.choices(texts, [2, 4, 3, 1, 2, 1])[0], self.phrases[row][1]
+
+    @cached_property
+    def alike(self) -> list[list[list[int]]]:
+        """For each phrase's three objects, rows of `short` whose target and nearest distractor are much the same."""
+
+        def keys(phrases: list[tuple[str, Triple]]) -> np.ndarray:
+            lab = hsl_to_lab(np.array([triple for _, triple in phrases]))
+            gaps = np.linalg.norm(lab[:, :, None] - lab[:, None], axis=-1) + np.diag([np.inf] * 3)
+            return np.concatenate([lab, 0.5 * np.take_along_axis(lab, gaps.argmin(axis=2)[..., None], axis=1)], axis=2)
+
+        return KDTree(keys(self.short)[:, 0]).query(keys(self.phrases), k=[1, 2, 3])[1].tolist()
+
+    def _description(self) -> Clause:
+        forms = [self._cell, self._line, self._neighbors, self._alike, self._somewhere, self._absent, self._matching]
+        weights = [10, 4, 2, 2, 1.5, 1, 0.7]
+        text, cells = self.random.choices(forms, weights)[0]()
+        while self.random.random() < 0.3:
+            more, others = self.random.choices(forms, weights)[0]()
+            if not cells.keys() & others.keys():
+                text += self.random.choice([", ", ", ", " and ", " and ", "\n", "\n", ". ", " with ", " "]) + more
+                cells |= others
+        return text, cells
+
+    def _cell(self) -> Clause:
+        cell, (name, triple) = self.random.randrange(9), self.random.choice(self.phrases)
+        return self._join(self._place(cell), name), {cell: triple}
+
+    def _line(self) -> Clause:
+        place, cells = self._row_or_column()
+        (first, second, third), triples = zip(*self.random.choices(self.short, k=3), strict=True)
+        between, last = self.random.choice([(", ", ", "), (", ", ", "), (" ", " "), (", ", " and "), (", ", " then ")])
+        listed = first + between + second + last + third
+        bare = cells == [0, 1, 2] and self.random.random() < 0.3
+        return listed if bare else self._join(place, listed), dict(zip(cells, triples, strict=True))
+
+    def _neighbors(self) -> Clause:
+        pick, (down, across) = self.random.choice, self.random.choice(list(NEIGHBORS))
+        cell = pick([cell for cell in range(9) if 0 <= cell // 3 + down < 3 and 0 <= cell % 3 + across < 3])
+        (here, own), (there, other) = self.random.choices(self.short, k=2)
+        relation, place = pick(NEIGHBORS[down, across]), self._place(cell)
+        frames = [
+            f"{self._join(place, here)}{pick([' with ', ', ', ' and '])}{there} {relation}{pick([' it', ' it', ''])}",
+            f"{there} {relation} {here}",
+            f"{there} {relation} {here} in the {place}",
+        ]
+        return self.random.choices(frames, [3, 1, 1])[0], {cell: own, cell + 3 * down + across: other}
+
+    def _alike(self) -> Clause:
+        pick, (name, _) = self.random.choice, self.random.choice(self.short)
+        (place, line), (both, pair) = self._row_or_column(), self._pair()
+        two = pick(["two ", "2 "]) + name + pick(["s", "s", " squares", ""])
+        text, cells = pick(
+            [
+                (pick([f"{both} are {name}", f"{both} are both {name}", f"{both} {name}", f"{name} {both}"]), pair),
+                (self._join(place, two), self.random.sample(line, 2)),
+                (self._join(place, pick(["all ", "three ", "3 "]) + name), line),
+                (two, pair),
+            ]
+        )
+        return text, {cell: pick(self.synonyms[name]) for cell in cells}
+
+    def _somewhere(self) -> Clause:
+        pick, (name, triple) = self.random.choice, self.random.choice(self.short)
+        place, cells = pick([self._row_or_column(), self._row_or_column(), ("corner", [0, 2, 6, 8])])
+        return self._join(place, name), {pick(cells): triple}
+
+    def _absent(self) -> Clause:
+        pick, cell, (name, triple) = self.random.choice, self.random.randrange(9), self.random.choice(self.short)
+        place = self._place(cell)
+        frames = [f"{place} is not {name}", f"no {name} in the {place}", f"not the one with {name} {place}"]
+        frames += [f"no {name}{pick(['', 's'])}", f"not the one with the {name}{pick(NOUNS)}"]
+        return pick(frames), {cell: np.stack([triple[pick([1, 2])], triple[0], pick(self.synonyms[name])[0]])}
+
+    def _matching(self) -> Clause:
+        pick, (_, triple) = self.random.choice, self.random.choice(self.short)
+        (place, line), (both, pair) = self._row_or_column(), self._pair()
+        two = pick(["two ", "2 "]) + pick(["squares", "blocks", "colors"]) + pick([" in the ", " on "]) + place
+        subject, (first, second) = pick([(both, pair), (two, self.random.sample(line, 2))])
+        same = pick(
+            ["are the same color", "are almost the same", "match", "are very similar", "look the same", "same shade"]
+        )
+        return f"{subject} {same}", {first: triple, second: triple[[0, 0, 0]]}
+
+    def _pair(self) -> tuple[str, list[int]]:
+        cells = self.random.sample(range(9), 2)
+        return " and ".join(map(self._place, cells)), cells
+
+    def _place(self, cell: int) -> str:
+        pick, (row, column) = self.random.choice, divmod(cell, 3)
+        down, across = pick(ROWS[row]), pick(COLUMNS[column])
+        names = [f"{down} {across}", f"{across} {down}", f"{down} row {across}"]
+        names.append(f"{pick(ORDINALS[row])} row {pick([across, pick(ORDINALS[column]) + ' column'])}")
+        name = self.random.choices(names, [12, 5 if 1 in (row, column) else 2, 1, 0.5])[0]
+        if self.random.random() < 0.03:
+            numbers = f"{row + 1}{pick(['.', ',', '-'])}{column + 1}"
+            return pick(
+                [numbers, f"row {row + 1} column {column + 1}", f"{pick(['position ', 'square ', ''])}{cell + 1}"]
+            )
+        if cell == 4 and self.random.random() < 0.85:
+            name = pick(["center", "middle", "center", "middle", "very center", "mid"])
+        return name + (" corner" if 1 not in (row, column) and self.random.random() < 0.25 else pick(NOUNS))
+
+    def _row_or_column(self) -> tuple[str, list[int]]:
+        pick, index = self.random.choice, self.random.randrange(3)
+        ordinal, edge = self.random.random() < 0.15, index != 1
+        if self.random.random() < 0.65:
+            noun = pick([" row", " row", " line", ""]) if edge and not ordinal else " row"
+            return pick((ORDINALS if ordinal else ROWS)[index]) + noun, [3 * index, 3 * index + 1, 3 * index + 2]
+        noun = pick([" column", " side", " row", ""]) if edge and not ordinal else " column"
+        return pick((ORDINALS if ordinal else COLUMNS)[index]) + noun, [index, index + 3, index + 6]
+
+    def _join(self, place: str, color: str) -> str:
+        pick = self.random.choice
+        if self.random.random() < 0.5:
+            return pick(["", "", "", "the "]) + place + pick([" ", " ", " is ", " is ", ", ", ": ", " has "]) + color
+        return color + pick(NOUNS) + pick([" ", " ", " ", " in ", " in the ", " on ", " on the ", " at "]) + place

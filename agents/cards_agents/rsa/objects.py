@@ -1,0 +1,54 @@
+"""Colours and grids as the networks take them: (..., cells, FEATURES), where a colour is one cell."""
+
+import numpy as np
+import torch
+from numpy.typing import ArrayLike
+from torch import Tensor
+
+from cards_env.errors import InputError
+from cards_env.reference.colors import hsl_to_lab, hsl_to_rgb
+from cards_env.reference.rounds import HSL_LIMITS
+
+FEATURES = 7
+
+
+def check_contexts(contexts: ArrayLike) -> tuple[str, np.ndarray]:
+    """The kind of a user's contexts, and their HSL values."""
+    needed = "Contexts are HSL integers, (n, k, 3) for colours or (n, k, 9, 3) for grids"
+    try:
+        hsl = np.asarray(contexts, float)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{needed}: {error}") from None
+    if hsl.shape[2:] not in [(3,), (9, 3)] or not hsl.shape[1]:
+        raise InputError(f"{needed}, not {hsl.shape}.")
+    if not (good := (hsl >= 0) & (hsl <= HSL_LIMITS) & (hsl == np.rint(hsl))).all():
+        raise InputError(f"{needed}, with hue to 360 and the others to 100. {hsl[~good][0]:g} is not one.")
+    return "color" if hsl.ndim == 3 else "grid", hsl
+
+
+def features(contexts: np.ndarray, device: torch.device | str = "cpu") -> Tensor:
+    """(n, k, cells, FEATURES), each in -1..1: CIELAB as the paper scales it, then sRGB and saturation."""
+    hsl = contexts[:, :, None] if contexts.ndim == 3 else contexts
+    parts = [hsl_to_lab(hsl) / (50, 128, 128) - (1, 0, 0), 2 * hsl_to_rgb(hsl) - 1, hsl[..., 1:2] / 50 - 1]
+    return torch.from_numpy(np.concatenate(parts, axis=-1, dtype=np.float32)).to(device)
+
+
+def placed_cells(objects: Tensor) -> Tensor:
+    """The paper's grid cell, (..., 9, 12): CIELAB and a one-hot position."""
+    positions = torch.eye(9, device=objects.device).expand(*objects.shape[:-1], 9)
+    return torch.cat([objects[..., :3], positions], dim=-1)
+
+
+def standardized(objects: Tensor) -> Tensor:
+    """The features at about unit spread over the games' colours."""
+    return objects * objects.new_tensor([2.5, 3.2, 3.2, 1.5, 1.5, 1.5, 1.5])
+
+
+def in_context(objects: Tensor) -> Tensor:
+    """Each cell, and how far it is from the mean, the most and the least of that cell among the objects.
+
+    Comparatives need this. It is (n, k, cells, 4 FEATURES) for any k, and the objects' order does not matter.
+    """
+    cells = standardized(objects)
+    summaries = [summary(cells, dim=1, keepdim=True) for summary in (torch.mean, torch.amax, torch.amin)]
+    return torch.cat([cells, *(2 * (cells - summary) for summary in summaries)], dim=-1)

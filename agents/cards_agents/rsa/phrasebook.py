@@ -1,0 +1,139 @@
+"""A speaker that says only what people said: one of their names for a colour, in one of their ways to point at a cell.
+
+A small network gives p(name | colour, context). That is both the meaning of a name and the prior on saying it, so
+under the RSA layer the speaker picks a cell and a name that are likely for the target and unlikely for the others.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from cards_agents.rsa.fitting import Schedule, fit
+from cards_agents.rsa.model import Model
+from cards_agents.rsa.objects import FEATURES, features, in_context
+from cards_agents.rsa.reasoning import RSA
+from cards_agents.rsa.text import join_words, split_words
+from cards_agents.rsa.training import Settings, require, shuffled
+from cards_env.reference.corpus import Corpus
+
+SIZE = 64
+ALPHA = 16.0
+SPEAKERS = 5  # a name or a frame must have been used in this many different games
+MAX_NAME_WORDS, MAX_FRAME_WORDS = 3, 5
+CLARITY = 0.9  # the share of a frame's uses that must be about one and the same cell
+BLANK = "\0"  # stands for the name in a frame
+ROUNDS_AT_ONCE = 64
+SCHEDULE = Schedule(steps=3000, check_every=1000, patience=None, learning_rate=0.01, weight_decay=0.1, anneal=True)
+
+Frames = list[dict[str, int]]  # for each cell, the frames that point at it and how often each was used
+
+
+class Phrasebook(Model):
+    def __init__(self, names: list[str], frames: Frames, framed: list[int]) -> None:
+        """`framed` lists the names that people put into the frames."""
+        super().__init__(names=names, frames=frames, framed=framed)
+        self.names, self.frames, self.framed = names, frames, framed
+        self.network = nn.Sequential(
+            nn.Linear(4 * FEATURES, SIZE), nn.SiLU(), nn.Linear(SIZE, SIZE), nn.SiLU(), nn.Linear(SIZE, len(names))
+        )
+
+    def forward(self, objects: Tensor) -> Tensor:
+        """log p(name) if each cell of each object were the one to describe, (n, k, cells, names)."""
+        return self.network(in_context(objects)).log_softmax(dim=-1)
+
+    @torch.no_grad()
+    def describe(self, contexts: np.ndarray, targets: np.ndarray, rng: np.random.Generator) -> list[str]:
+        """A text for the target of each of the HSL `contexts`."""
+        frames, names = ([{BLANK: 1}], range(len(self.names))) if contexts.ndim == 3 else (self.frames, self.framed)
+        sayable, picks = torch.tensor([[bool(own)] for own in frames]), []
+        for start in range(0, len(targets), ROUNDS_AT_ONCE):
+            target = torch.as_tensor(targets[start : start + ROUNDS_AT_ONCE], dtype=torch.long)
+            rows, naming = (
+                torch.arange(len(target)),
+                self(features(contexts[start : start + ROUNDS_AT_ONCE]))[..., names],
+            )
+            rsa = RSA(ALPHA, utterance_prior=(naming[rows, target].exp() * sayable).flatten(1))
+            cumulative = rsa.speaker(naming.flatten(2).mT)[rows, :, target].exp().cumsum(dim=1)
+            luck = 1 - torch.from_numpy(rng.random((len(target), 1), np.float32))
+            picks += torch.searchsorted(cumulative, luck * cumulative[:, -1:])[:, 0].tolist()
+        uses = [[frame for frame, count in own.items() for _ in range(count)] for own in frames]
+        chosen = zip((divmod(pick, len(names)) for pick in picks), rng.random(len(picks)), strict=True)
+        return [
+            uses[cell][int(luck * len(uses[cell]))].replace(BLANK, self.names[names[name]])
+            for (cell, name), luck in chosen
+        ]
+
+
+def train_phrasebook(corpus: Corpus, path: Path, settings: Settings) -> None:
+    """Learns the names from colour rounds, and then with their help, the frames from grid rounds."""
+    train = corpus.select("train")
+    train = train[train.correct]
+    colors = train.select(kind="color")
+    speakers = defaultdict(set)
+    for text, game in zip(colors.texts, colors.game_ids, strict=True):
+        if len(split_words(text)) <= MAX_NAME_WORDS and re.fullmatch(r"[^\W\d][\w -]*", _tidy(text)):
+            speakers[_tidy(text)].add(game)
+    needed = min(SPEAKERS, max(map(len, speakers.values()), default=0))
+    names = {
+        name: index for index, name in enumerate(sorted(n for n, games in speakers.items() if len(games) >= needed))
+    }
+    book = settings.build(lambda: Phrasebook(list(names), [{} for _ in range(9)], []))
+
+    def examples(rounds: Corpus) -> tuple[Tensor, Tensor]:
+        rounds = require(
+            rounds[np.array([_tidy(text) in names for text in rounds.texts], bool)], "briefly named colour"
+        )
+        cells = in_context(features(rounds.contexts, book.device))[np.arange(len(rounds)), rounds.target, 0]
+        return cells, torch.tensor([names[_tidy(text)] for text in rounds.texts], device=book.device)
+
+    (cells, said), (dev_cells, dev_said) = examples(colors), examples(corpus.select("dev", "color"))
+
+    def losses(rng: np.random.Generator) -> Iterator[Tensor]:
+        for rows in shuffled(len(said), SCHEDULE.batch_size, rng):
+            yield F.cross_entropy(book.network(cells[rows]), said[rows])
+
+    def score() -> float:
+        book.frames[:], book.framed[:] = _find_frames(book, train.select(kind="grid"))
+        return -F.cross_entropy(book.network(dev_cells), dev_said).item()
+
+    fit(book, losses, score, SCHEDULE, settings.seed, path)
+
+
+def _find_frames(book: Phrasebook, grids: Corpus) -> tuple[Frames, list[int]]:
+    """Blanks the longest colour name out of each short message, and asks which cell the names in that blank fitted."""
+    names = {tuple(split_words(name)): index for index, name in enumerate(book.names)}
+    uses = defaultdict(list)
+    for row, words in enumerate(split_words(_tidy(text)) for text in grids.texts):
+        spans = [
+            (start, start + size) for size in range(MAX_NAME_WORDS, 0, -1) for start in range(len(words) - size + 1)
+        ]
+        for start, stop in spans:
+            if (name := names.get(tuple(words[start:stop]))) is not None:
+                if len(words) - (stop - start) <= MAX_FRAME_WORDS and "\n" not in words:
+                    uses[join_words([*words[:start], BLANK, *words[stop:]])].append((row, name))
+                break
+
+    frames: Frames = [{} for _ in range(9)]
+    framed: set[int] = set()
+    for frame, found in sorted(uses.items()):
+        rows, said = np.array(found).T
+        if len(set(grids.game_ids[rows])) >= SPEAKERS:
+            naming = book(features(grids.objects[rows], book.device)).cpu()
+            fits = naming[np.arange(len(rows)), grids.target[rows], :, said].exp() + 1e-4  # (uses, cell)
+            shares = torch.full((9,), 1 / 9)
+            for _ in range(30):  # expectation-maximisation of the frame's distribution over cells
+                shares = F.normalize(shares * fits, p=1).mean(dim=0)
+            if shares.max() >= CLARITY:
+                frames[int(shares.argmax())][frame] = len(rows)
+                framed.update(said.tolist())
+    return frames, sorted(framed)
+
+
+def _tidy(text: str) -> str:
+    return join_words(split_words(text)).strip(" .!~")
