@@ -140,7 +140,7 @@ def make_agent(name: AgentName, game: Game, seat: str) -> Agent:
     """The named agent, in `seat`. It gets its own copy of `game`, so seeding a space touches no one else."""
     agent = find_agent(name)(copy.deepcopy(game), game.check_seat(seat))
     if missing := [method for method in ("reset", "act") if not callable(getattr(agent, method, None))]:
-        raise InputError(f"The agent {name} has no {' or '.join(missing)} method. See docs/plugins.md.")
+        raise InputError(f"The agent {type(agent).__name__} has no {' or '.join(missing)} method. See docs/plugins.md.")
     return agent
 
 

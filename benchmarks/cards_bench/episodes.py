@@ -1,13 +1,13 @@
 """One team's episodes as a table, from Python."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 
 from cards_bench.players import name_of
 from cards_bench.referee import Match, Referee
-from cards_env import InputError
+from cards_env import Game, InputError
 from cards_env.agents import AgentName
 from cards_env.errors import one_of, whole_number
 from cards_env.game import CHANNELS
@@ -18,30 +18,22 @@ EPISODES = 1000
 MAX_EPISODES = 10_000_000
 MAX_SEED = 2**63 - 1
 
-Team = str | Sequence[AgentName]
+Name = TypeVar("Name", bound=AgentName)
 
 
 def split_team(names: str) -> tuple[str, ...]:
     return tuple(name.strip() for name in names.split(","))
 
 
-def make_match(
-    game: str, team: Team, episodes: int | None, seed: int, channels: Sequence[str], options: dict[str, Any]
-) -> Match:
-    """Checks a match's parts. By default a corpus's rounds are played once each, and other games 1,000 times."""
-    rules = make_rules(game, 1, **options)
-    seats = rules.game.seats
-    agents = split_team(team) if isinstance(team, str) else tuple(team)
-    if len(agents) != len(seats) or not all(agents):
-        given = ",".join(map(name_of, agents))
-        raise InputError(f"A team is an agent for each seat, as {','.join(seats)}; {given!r} is not.")
-    for channel in channels:
-        one_of("channel", channel, CHANNELS)
-    count = episodes_of(episodes, rules.num_deals)
-    return Match(rules.game.name, agents, count, whole_number("seed", seed, 0, MAX_SEED), tuple(channels), options)
+def check_team(team: tuple[Name, ...], game: Game) -> tuple[Name, ...]:
+    if len(team) != len(game.seats) or not all(team):
+        given = ",".join(map(name_of, team))
+        raise InputError(f"A team is an agent for each seat, as {','.join(game.seats)}; {given!r} is not.")
+    return team
 
 
 def episodes_of(asked: int | None, deals: int | None) -> int:
+    """By default a corpus's rounds are played once each, and other games 1,000 times."""
     if asked is None:
         return deals or EPISODES
     if deals is not None and whole_number("episodes", asked, 1, MAX_EPISODES) > deals:
@@ -53,7 +45,7 @@ def episodes_of(asked: int | None, deals: int | None) -> int:
 
 def play(
     game: str,
-    team: Team,
+    team: str | Sequence[AgentName],
     episodes: int | None = None,
     seed: int = 0,
     channel: str | Sequence[str] = "open",
@@ -63,7 +55,11 @@ def play(
 
     `team` is "a,b", or a name or a class for each seat. The agents play in this process, so a debugger reaches them.
     """
-    match = make_match(game, team, episodes, seed, [channel] if isinstance(channel, str) else channel, options)
+    rules, channels = make_rules(game, 1, **options), (channel,) if isinstance(channel, str) else tuple(channel)
+    for each in channels or [None]:
+        one_of("channel", each, CHANNELS)
+    agents = check_team(split_team(team) if isinstance(team, str) else tuple(team), rules.game)
+    match = Match(rules.game.name, agents, episodes_of(episodes, rules.num_deals), seed, channels, options)
     frames = []
     with progress(f"{match.game} {match.name}", match.episodes) as report:
         for start in match.chunks:

@@ -19,6 +19,7 @@ from cards_env.storage import atomic, read_text, write_text
 
 FORMAT = 1
 MANIFEST, EPISODES, CONTROLS, REPLAYS, PARTS = "run.json", "episodes.csv", "controls.csv", "replays.json", "parts"
+CURVES = "curves.json"
 MAX_JSON_BYTES = 500_000_000
 PACKAGES = ("cards-env", "gymnasium", "numba", "numpy", "pettingzoo", "scipy", "stable-baselines3", "torch")
 BASE_COLUMNS = ["game", "setting", "team", "channel", "episode", "success", "moves"]

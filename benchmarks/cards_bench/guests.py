@@ -5,6 +5,7 @@ accidents apart. It is no defence against malice: a guest runs with the user's r
 """
 
 import atexit
+import math
 import os
 import pickle
 import queue
@@ -88,6 +89,8 @@ class Guest:
         atexit.register(self.close)
 
     def build(self, name: str, game: Game, seat: str, timeout: float) -> None:
+        if not 0 < timeout < math.inf:
+            raise InputError(f"--timeout must be a number of seconds above 0, not {timeout}.")
         self.timeout = timeout
         self.traits = self._ask(timeout * SLOWER_TO_BUILD, "build", name, game, seat)
 

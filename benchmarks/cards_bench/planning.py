@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from importlib.metadata import entry_points
 from typing import Any
 
-from cards_bench.episodes import episodes_of, make_match
+from cards_bench.episodes import check_team, episodes_of
 from cards_bench.players import Traits
 from cards_bench.referee import Fault, Match, playable_channels, seat_player
 from cards_bench.suite import Setting, Suite
 from cards_bench.workers import Spread
 from cards_env import CannotPlay, InputError, make_batch, make_game
 from cards_env.progress import progress
+from cards_env.registry import make_rules
 
 BOUNDS = "cards_bench.bounds"  # entry points, by game: a function from the game to a telepathic team's mean moves
 MAX_MATCHES = 10_000
@@ -48,16 +49,28 @@ def make_plan(suite: Suite, spread: Spread, timeout: float) -> Plan:
     return plan
 
 
-def try_out(setting: Setting, newcomers: tuple[str, ...], timeout: float) -> tuple[dict[str, Any], Tryouts]:
+def describe_setting(setting: Setting) -> dict[str, Any]:
     batch = make_batch(setting.game, 1, **setting.options)
     batch.start(0)
-    rules = batch.rules
-    game, episodes = rules.game, episodes_of(setting.episodes, rules.num_deals)
-    for seat in setting.seats:
-        game.check_seat(seat)
-    wanted = list(itertools.product(newcomers, setting.seats or game.seats))
-    for team in setting.teams:
-        wanted += zip(make_match(setting.game, team, 1, 0, (), setting.options).team, game.seats, strict=True)  # type: ignore[arg-type]
+    game = batch.game
+    return {
+        "title": setting.title,
+        "game": game.name,
+        "options": setting.options,
+        "fingerprint": game.fingerprint,
+        "seats": list(game.seats),
+        "episodes": episodes_of(setting.episodes, batch.rules.num_deals),
+        "max_cycles": game.max_cycles,
+        "labels": list(batch.rules.labels()),
+        "telepathic_moves": next((point.load()(game) for point in entry_points(group=BOUNDS, name=game.name)), None),
+    }
+
+
+def try_out(setting: Setting, newcomers: tuple[str, ...], timeout: float) -> tuple[dict[str, Any], Tryouts]:
+    description, rules = describe_setting(setting), make_rules(setting.game, 1, **setting.options)
+    game = rules.game
+    wanted = list(itertools.product(newcomers, map(game.check_seat, setting.seats or game.seats)))
+    wanted += [seated for team in setting.teams for seated in zip(check_team(team, game), game.seats, strict=True)]
     wanted += itertools.product(setting.crossplay + (setting.partners if newcomers else ()), game.seats)
     tryouts: Tryouts = {}
     for name, seat in dict.fromkeys(wanted):
@@ -67,17 +80,6 @@ def try_out(setting: Setting, newcomers: tuple[str, ...], timeout: float) -> tup
                 rules.recorded_actions(seat)  # refuses a game that people did not play
         except (CannotPlay, Fault) as refusal:
             tryouts[name, seat] = refusal
-    description = {
-        "title": setting.title,
-        "game": game.name,
-        "options": setting.options,
-        "fingerprint": game.fingerprint,
-        "seats": list(game.seats),
-        "episodes": episodes,
-        "max_cycles": game.max_cycles,
-        "labels": list(rules.labels()),
-        "telepathic_moves": next((point.load()(game) for point in entry_points(group=BOUNDS, name=game.name)), None),
-    }
     return description, tryouts
 
 

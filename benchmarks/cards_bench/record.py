@@ -59,6 +59,10 @@ class Record:
             sample["belief"] = np.nan_to_num(move.beliefs[index]).astype(float).round(4).tolist()
         return sample
 
+    def replay(self, index: int) -> dict[str, Any]:
+        """All that it takes to show one of the first episodes again, given its deal."""
+        return {"steps": self.samples[index], "forfeited": any(lost[index] for lost in self.forfeited.values())}
+
     def said(self, seat: str) -> Said:
         return Said(*map(np.concatenate, zip(*(step[seat] for step in self.speech), strict=True)))
 

@@ -96,15 +96,16 @@ class Referee:
             for first in range(start, stop, width):
                 size = min(width, stop - first)
                 # A lone episode could only be scrambled with itself.
-                records = self._play_channels(first, max(size, 1 + ("scrambled" in self.channels)))
+                records = self.play_channels(first, max(size, 1 + ("scrambled" in self.channels)))
                 for channel in self.channels:
                     frames.append(pd.DataFrame(self._columns(first, channel, records))[:size])
                 if first == 0 and "open" in self.channels:
-                    samples = records["open"].samples[: min(size, SAMPLES)]
-                    replays = [{"episode": episode, "steps": steps} for episode, steps in enumerate(samples)]
+                    replays = [
+                        {"episode": index} | records["open"].replay(index) for index in range(min(size, SAMPLES))
+                    ]
         return pd.concat(frames, ignore_index=True), replays
 
-    def _play_channels(self, first: int, size: int) -> dict[str, Record]:
+    def play_channels(self, first: int, size: int) -> dict[str, Record]:
         records: dict[str, Record] = {}
         if "open" in self.channels or "scrambled" in self.channels:
             records["open"] = self._play(self.batch(size, "open"), first, "open", None)

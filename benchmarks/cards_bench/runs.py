@@ -2,7 +2,6 @@
 
 import hashlib
 import itertools
-import math
 import re
 import time
 from pathlib import Path
@@ -20,7 +19,6 @@ from cards_bench.planning import Plan, make_plan
 from cards_bench.referee import Fault, Match, Referee
 from cards_bench.suite import Suite
 from cards_bench.workers import Spread, workers
-from cards_env import InputError
 from cards_env.checkpoint import MANIFEST
 from cards_env.errors import whole_number
 from cards_env.progress import progress
@@ -43,8 +41,6 @@ def run_suite(
     Without `out`, an unfinished run of the same suite under `runs` is resumed, or else a new folder is made there.
     """
     whole_number("seed", suite.seed, 0, MAX_SEED)
-    if not 0 < timeout < math.inf:
-        raise InputError(f"--timeout must be a number of seconds above 0, not {timeout}.")
     began = time.monotonic()
     with workers(_jobs_for(suite) if jobs is None else jobs, scheduler) as spread:
         plan = make_plan(suite, spread, timeout)
@@ -53,7 +49,7 @@ def run_suite(
         with files.claim(folder, identity) as earlier:
             parts = files.Parts(folder)
             if earlier is None or not earlier.get("finished") or earlier.get("failures"):
-                manifest = identity | {"command": command, "finished": False, "failures": [], "curves": _curves(plan)}
+                manifest = identity | {"command": command, "finished": False, "failures": []}
                 files.write_json(folder / files.MANIFEST, manifest, indent=1)
                 faults = _play(plan, parts, spread, timeout)
                 _join(plan, parts, folder, faults)
@@ -170,6 +166,7 @@ def _join(plan: Plan, parts: files.Parts, folder: Path, faults: dict[int, Fault]
         files.write_csv(folder / name, files.columns(_labels(plan), measured=name == files.EPISODES), pieces)
     replays = [replay for number, _ in whole for replay in parts.read(number, 0)[files.REPLAYS]]
     files.write_json(folder / files.REPLAYS, replays)
+    files.write_json(folder / files.CURVES, _curves(plan))
 
 
 def _failure(title: str, match: Match, fault: Fault) -> dict[str, str]:

@@ -21,7 +21,10 @@ def console() -> Console:
 def print_table(table: Table, title: str) -> None:
     grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for place, heading in enumerate(table.headings):
-        grid.add_column(Text(textwrap.fill(printable(heading), 10 if place >= table.names else 80)), justify="left" if place < table.names else "right")
+        grid.add_column(
+            Text(textwrap.fill(printable(heading), 10 if place >= table.names else 80)),
+            justify="left" if place < table.names else "right",
+        )
     for place, row in enumerate(table.rows):
         cells = [
             Text.assemble(printable(cell.text), (f" {cell.interval}" * bool(cell.interval), "dim")) for cell in row

@@ -1,0 +1,1 @@
+"""A person takes a seat, in a page served on loopback."""

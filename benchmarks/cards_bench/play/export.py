@@ -1,0 +1,46 @@
+"""Reference rounds as a corpus, in the layout of ltprg, which holds colours and grids alike."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cards_env import Rules, decode
+from cards_env.reference import ltprg
+from cards_env.reference.game import LISTENER, OBJECTS, SPEAKER
+from cards_env.reference.rounds import SPLITS
+from cards_env.reference.rules import ReferenceRules
+from cards_env.storage import write_text
+
+
+def corpus_round(rules: Rules, game_id: str, number: int) -> dict[str, Any] | None:
+    """The finished round as the listener had it. None for another kind of game, and where nothing was heard."""
+    if not isinstance(rules, ReferenceRules) or rules.game.symbols or rules.channel != "open":
+        return None
+    if not (text := decode(rules.actions[SPEAKER][0]).strip()):
+        return None
+    colours = rules.game.contexts(rules.observations[LISTENER])[0].reshape(OBJECTS, -1, 3)
+    source = next(name for name, kind in ltprg.SOURCES.items() if kind == rules.kind)
+    state = {
+        "objs": [
+            {"shapes": [{"color": hsl} for hsl in cells]} for cells in np.broadcast_to(colours, (3, 9, 3)).tolist()
+        ],
+        "condition": {"source": source, "name": str(rules.labels()["condition"][0])},
+        "target": int(rules.secret[0]),
+        "listenerOrder": list(range(OBJECTS)),
+    }
+    return {
+        "gameid": game_id,
+        "roundNum": number,
+        "state": {"state": state},
+        "utterances": [{"contents": text}],
+        "action": {"action": {"lClicked": int(rules.actions[LISTENER][0])}},
+    }
+
+
+def write_corpus(folder: Path, rounds: list[dict[str, Any]]) -> None:
+    """Every round is in the train split."""
+    parts = {split: [] for split in SPLITS} | {"train": sorted({each["gameid"] for each in rounds})}  # type: ignore[var-annotated]
+    write_text(folder / ltprg.SPLITS_FILE, json.dumps({"parts": parts}))
+    write_text(folder / ltprg.ROUNDS_FOLDER / "0", "".join(json.dumps(each) + "\n" for each in rounds))

@@ -1,0 +1,149 @@
+"""What the page is sent. During a game, that comes from the seat's own observations and moves alone."""
+
+from typing import Any
+
+import numpy as np
+
+from cards_env import Game, Rules, text_view
+from cards_env.cards import CardsGame, MazeGame
+from cards_env.cards.picture import middles
+from cards_env.cards.table import PLACE
+from cards_env.drawing import data_url
+from cards_env.reference import ReferenceGame
+from cards_env.reference.game import LISTENER, SPEAKER
+from cards_env.reference.prose import ReferenceProse
+from cards_env.reference.rules import LISTENER_ORDER, ORDERS, POSITIONS, SPEAKER_ORDER, ReferenceRules
+from cards_env.storage import Arrays
+
+Json = dict[str, Any]
+
+
+class Scene:
+    """Any game, through its text view. A scene lasts for one episode."""
+
+    kind = "plain"
+
+    def __init__(self, game: Game, seat: str) -> None:
+        self.game, self.seat, self.words = game, seat, text_view(game, seat)
+        self.frames: list[Any] = []
+
+    def see(self, observation: Arrays, action: int | str | None) -> None:
+        """Takes in the seat's observation after each step, with the move that it made in that step, if any."""
+        self.observation = observation
+
+    def view(self) -> Json:
+        seen = self.observation
+        moves = list(self.words.moves(seen).items())
+        return {"rules": self.words.rules(), "text": self.words.describe(seen), "moves": moves}
+
+    def action(self, given: int | str) -> Any:
+        """The page's move, as the rules take it."""
+        read = self.words.action(given, self.observation) if isinstance(given, str) else None
+        return given if read is None else read
+
+    def film(self, rules: Rules, belief: list[float] | None) -> None:
+        """Takes down the hidden state after each step, and the belief on which the partner chose that step."""
+        self.frames.append(data_url(rules.draw_picture(0)))
+
+    def replay(self) -> Json:
+        return {"frames": self.frames}
+
+
+class CardsScene(Scene):
+    kind = "cards"
+    game: CardsGame
+
+    def __init__(self, game: CardsGame, seat: str) -> None:
+        super().__init__(game, seat)
+        self.is_maze = isinstance(game, MazeGame)
+        self.square_of = np.arange(len(game.world.board)) if self.is_maze else middles(game.world)  # for each place
+        self.visited: set[int] = set()
+        self.card: int | None = None
+        self.chat: list[Json] = []
+        self.moves = -1
+
+    def see(self, observation: Arrays, action: int | str | None) -> None:
+        game, self.observation, self.moves = self.game, observation, self.moves + 1
+        found = game.field(observation, "found")
+        if self.is_maze:
+            self.here = int(game.world.board.number[tuple(game.field(observation, "square"))])
+            self.visited.add(self.here)
+            self.card = self.here if found[1] else self.card
+        else:
+            self.here = int(self.square_of[game.field(observation, "region").argmax()])
+            self.visited = set(game.field(observation, "searched")[game.world.region_of].nonzero()[0].tolist())
+            self.card = int(self.square_of[found.argmax()]) if found.any() else None
+        if isinstance(action, str):
+            meaning = game.understand(action)
+            self.chat.append({"mine": True, "move": self.moves, "text": action, "meaning": meaning and meaning.words})
+        elif action is not None and action >= game.first_message:
+            words = game.messages[action - game.first_message].words
+            self.chat.append({"mine": True, "move": self.moves, "text": words, "meaning": words})
+        if heard := self.words.news(observation):
+            self.chat.append({"mine": False, "move": self.moves, "text": heard})
+
+    def view(self) -> Json:
+        game, board = self.game, self.game.world.board
+        steps = board.neighbours[self.here] if self.is_maze else self.square_of
+        return {
+            "maze": self.is_maze,
+            "shape": board.is_open.shape,
+            "squares": board.squares.tolist(),
+            "regions": game.world.region_of.tolist(),
+            "here": self.here,
+            "visited": sorted(self.visited),
+            "card": self.card,
+            "steps": [[int(a), int(steps[a])] for a in self.observation["action_mask"][: game.search].nonzero()[0]],
+            "wait": game.search,
+            "messages": [[message.words, game.first_message + n] for n, message in enumerate(game.messages)],
+            "english": game.english,
+            "chat": self.chat,
+            "moves": self.moves,
+            "limit": game.max_cycles,
+        }
+
+    def action(self, given: int | str) -> Any:
+        return given
+
+    def film(self, rules: Any, belief: list[float] | None) -> None:
+        mine = self.game.seats.index(self.seat)
+        me, partner = self.square_of[rules.players[[mine, 1 - mine], 0, PLACE]].tolist()
+        if self.frames:
+            self.frames[-1]["belief"] = belief
+        self.frames.append({"me": me, "partner": partner, "belief": belief})
+        self.hidden_card = int(self.square_of[rules.card[0]])
+
+    def replay(self) -> Json:
+        return {"frames": self.frames, "card": self.hidden_card}
+
+
+class ReferenceScene(Scene):
+    kind = "reference"
+    game: ReferenceGame
+    words: ReferenceProse
+
+    def view(self) -> Json:
+        seen, speaks = self.observation, self.seat == SPEAKER
+        own = {"target": int(self.game.targets(seen))} if speaks else {"heard": self.words.message(seen)}
+        return {"speaks": speaks, "noun": self.words.noun, "objects": self.words.rgb(seen).tolist()} | own
+
+    def film(self, rules: Any, belief: list[float] | None) -> None:
+        assert isinstance(rules, ReferenceRules)
+        theirs = rules.rounds[0, LISTENER_ORDER]
+        mine = rules.rounds[0, SPEAKER_ORDER] if self.seat == SPEAKER else theirs
+        to_listener = POSITIONS[theirs, ORDERS[mine]].tolist()  # the listener's position for each of this seat's
+        self.ending = {
+            "target": to_listener.index(rules.secret[0]),
+            "picked": to_listener.index(rules.actions[LISTENER][0]),
+            "said": rules.words(SPEAKER, rules.actions[SPEAKER])[0],
+            "belief": belief and [belief[position] for position in to_listener],
+        }
+
+    def replay(self) -> Json:
+        return self.ending
+
+
+def scene_for(game: Game, seat: str) -> Scene:
+    if isinstance(game, CardsGame):
+        return CardsScene(game, seat)
+    return (ReferenceScene if isinstance(game, ReferenceGame) and not game.symbols else Scene)(game, seat)

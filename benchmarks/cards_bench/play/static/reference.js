@@ -1,0 +1,48 @@
+import { element, percent } from "./dom.js";
+
+function swatch(rows) {
+  const grid = element("span", "swatch");
+  grid.style.gridTemplateColumns = `repeat(${rows.length}, 1fr)`;
+  for (const rgb of rows.flat()) grid.appendChild(element("i")).style.background = `rgb(${rgb})`;
+  return grid;
+}
+
+function meter(share) {
+  const bar = element("span", "meter");
+  bar.appendChild(element("i")).style.width = percent(share);
+  return [bar, element("span", "share", percent(share))];
+}
+
+export function reference(root, send) {
+  const $ = (selector) => root.querySelector(selector);
+  let speaks;
+
+  return {
+    show({ view, end, partner }) {
+      speaks = view.speaks;
+      const target = end?.target ?? view.target;
+      const objects = view.objects.map((rows, position) => {
+        const isPicked = position === end?.picked;
+        const button = element("button", `object${position === target ? " target" : isPicked ? " wrong" : ""}`);
+        const labels = [position === target && "target", isPicked && (speaks ? "its pick" : "your pick")].filter(Boolean);
+        button.append(swatch(rows), element("span", "label", labels.join(" · ") || (speaks || end ? "" : position + 1)));
+        if (end?.belief) button.append(...meter(end.belief[position]));
+        return Object.assign(button, { disabled: speaks || !!end, onclick: () => send(position) });
+      });
+      $(".objects").replaceChildren(...objects);
+      const words = end?.said ?? view.heard;
+      $("blockquote").textContent = words === undefined ? "" : words ? `“${words}”` : "(silence)";
+      $("form").hidden = !speaks || !!end;
+      const during = speaks ? `${partner} sees these in another order.` : "Click it, or press 1, 2 or 3.";
+      $(".legend").textContent = !end ? during : end.belief ? `The bars are ${partner}'s probabilities.` : "";
+      if (speaks && !end) $(".draft").focus();
+
+      if (!end) return speaks ? `Describe the framed ${view.noun}.` : `Which ${view.noun} does ${partner} mean?`;
+      if (speaks) return end.won ? `${partner} understood you.` : `${partner} missed it.`;
+      return end.won ? "That's the one." : `${partner} meant another.`;
+    },
+    key(event) {
+      if (!speaks && !event.repeat && ["1", "2", "3"].includes(event.key)) send(event.key - 1);
+    },
+  };
+}

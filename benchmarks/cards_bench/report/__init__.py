@@ -1,0 +1,1 @@
+"""A run as a page, and as tables in Markdown and LaTeX."""

@@ -1,0 +1,56 @@
+"""Sample episodes as pictures. A run stores only their actions and beliefs, so they are dealt and played again."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from cards_bench.tables import Tables
+from cards_env import Batch, InputError, make_batch
+from cards_env.drawing import data_url
+
+MOST_REPLAYS = 16  # for one setting
+MOST_FRAMES = 32  # a longer episode shows evenly spaced moves, and its first messages
+
+
+@dataclass(frozen=True)
+class Replay:
+    title: str
+    frames: list[str]  # pictures, as URLs
+    talk: list[str]
+
+
+def draw_replays(tables: Tables, stored: list[dict[str, Any]]) -> list[Replay]:
+    """Newcomers' episodes first, then the best teams'. Every team is shown once before any is shown twice."""
+    setting, new = tables.setting, set(tables.results.manifest.get("newcomers", []))
+    rank = {score["team"]: place for place, score in enumerate(tables.ranked)}
+    mine = [replay for replay in stored if replay["setting"] == tables.title and replay["team"] in rank]
+    mine.sort(key=lambda each: (new.isdisjoint(setting["teams"][each["team"]]), each["episode"], rank[each["team"]]))
+    if not mine:
+        return []
+    batch = make_batch(setting["game"], 1, False, **setting["options"])
+    if batch.game.fingerprint != setting["fingerprint"]:
+        raise InputError("The game's board or options have changed since the run.")
+    return [_draw(batch, replay, tables.team_name(replay["team"])) for replay in mine[:MOST_REPLAYS]]
+
+
+def _draw(batch: Batch, replay: dict[str, Any], team: str) -> Replay:
+    rules, steps, beliefs, talk, frames = batch.rules, replay["steps"], {}, [], []
+    batch.start(replay["seed"], replay["episode"])
+    shown = set(np.linspace(0, len(steps), MOST_FRAMES).round()) if batch.game.max_cycles > 1 else {len(steps)}
+    for step in range(len(steps) + 1):
+        moves = steps[step] if step < len(steps) else {}
+        # The belief stored with a move is the one on which it was chosen, so it goes with the picture before it.
+        beliefs |= {seat: np.array(move["belief"]) for seat, move in moves.items() if "belief" in move}
+        spoken = {seat: rows for seat, rows in rules.spoken().items() if step and rows.any()}
+        talk += [f"{step}. {seat}: {rules.words(seat, rows)[0]}" for seat, rows in spoken.items()]
+        if step in shown or (spoken and len(talk) <= 4 and len(shown) > 1):
+            frames.append(data_url(rules.draw_picture(0, beliefs).quantize(96, dither=Image.Dither.NONE)))
+        for seat, move in moves.items():
+            batch.put_one(seat, move["action"])
+        if moves:
+            rules.step(batch.live)
+    ending = "forfeited" if replay.get("forfeited") else "won" if rules.success[0] else "lost"
+    length = f" in {rules.moves[0]} moves" * (batch.game.max_cycles > 1)
+    return Replay(f"{team}, episode {replay['episode']}: {ending}{length}", frames, talk)
