@@ -3,7 +3,7 @@
 import copy
 import importlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
@@ -150,11 +150,10 @@ def make_batch_agent(name: AgentName, game: Game, seat: str) -> BatchAgent:
     return agent if hasattr(agent, "act_batch") else OneEach(game, seat, agent, name)
 
 
-def check_replay(agent: object, partner: object, seat: str, game: Game, channel: str) -> None:
-    """A recorded answer means something only after the recorded message that it answered."""
-    if (
-        isinstance(agent, Replay)
-        and seat not in game.turns[0]
-        and not (isinstance(partner, Replay) and channel == "open")
-    ):
-        raise CannotPlay(f"The human {seat} plays only with the human {game.partner_of(seat)}, on an open channel.")
+def check_replays(game: Game, replayed: Collection[str], channel: str) -> bool:
+    """Whether one of the `replayed` seats holds a recorded answer, which needs the message that it answered."""
+    answering = [seat for seat in replayed if seat not in game.turns[0]]
+    for seat in answering:
+        if game.partner_of(seat) not in replayed or channel != "open":
+            raise CannotPlay(f"The human {seat} plays only with the human {game.partner_of(seat)}, on an open channel.")
+    return bool(answering)

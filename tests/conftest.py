@@ -1,5 +1,7 @@
 import os
+import sys
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
@@ -23,3 +25,25 @@ def shared():
 @pytest.fixture(scope="session")
 def corpus_path(shared):
     return shared / "corpora" / "ltprg.tar.xz"
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capfd):
+    """Runs `cards-bench` in this process, in an empty folder. An exception that would show a traceback escapes."""
+    from cards_bench.cli import main
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as ending:
+            main(list(map(str, arguments)))
+        return Outcome(ending.value.code, *capfd.readouterr())
+
+    return run

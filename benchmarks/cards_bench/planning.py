@@ -105,8 +105,8 @@ def _add(plan: Plan, setting: Setting, description: dict[str, Any], tryouts: Try
             for answer in answers.values():
                 if isinstance(answer, CannotPlay):
                     raise answer
-            replays = {seat: isinstance(answer, Traits) and answer.replay for seat, answer in answers.items()}
-            channels = playable_channels(suite.channels, game, replays)
+            replayed = [seat for seat, answer in answers.items() if isinstance(answer, Traits) and answer.replay]
+            channels = playable_channels(suite.channels, game, replayed)
         except CannotPlay as refusal:
             if team in setting.teams and not suite.changed:
                 raise

@@ -12,8 +12,8 @@ from cards_bench.guests import Guest, hire
 from cards_bench.measures import measure
 from cards_bench.players import NOWHERE, SAMPLES, Misplay, Move, Player, name_of
 from cards_bench.record import Record
-from cards_env import Batch, CannotPlay, Game, InputError, make_batch, make_game
-from cards_env.agents import AgentName
+from cards_env import Batch, Game, InputError, make_batch, make_game
+from cards_env.agents import AgentName, check_replays
 from cards_env.storage import Arrays
 from cards_env.streams import stream_key
 
@@ -63,16 +63,9 @@ def seat_player(name: AgentName, game: Game, seat: str, timeout: float | None) -
         raise Fault(name_of(name), seat, "while being built", misplay.reason, misplay.trace) from error
 
 
-def playable_channels(channels: tuple[str, ...], game: Game, replays: dict[str, bool]) -> tuple[str, ...]:
-    """A recorded answer means something only after the recorded message that it answered, so it has no controls."""
-    for seat, is_replay in replays.items():
-        if is_replay and seat not in game.turns[0]:
-            if not replays[game.partner_of(seat)] or "open" not in channels:
-                raise CannotPlay(
-                    f"The human {seat} plays only with the human {game.partner_of(seat)}, on an open channel."
-                )
-            return ("open",)
-    return channels
+def playable_channels(channels: tuple[str, ...], game: Game, replayed: list[str]) -> tuple[str, ...]:
+    """A team that ends in a recorded answer has no controls."""
+    return ("open",) if check_replays(game, replayed, "open" if "open" in channels else channels[0]) else channels
 
 
 class Referee:
@@ -84,8 +77,8 @@ class Referee:
         self.game = game = make_game(match.game, **match.options)
         self.names = dict(zip(game.seats, match.team, strict=True))
         self.players = {seat: seat_player(name, game, seat, timeout) for seat, name in self.names.items()}
-        replays = {seat: player.traits.replay for seat, player in self.players.items()}
-        self.channels = playable_channels(match.channels, game, replays)
+        replayed = [seat for seat, player in self.players.items() if player.traits.replay]
+        self.channels = playable_channels(match.channels, game, replayed)
 
     def play_chunk(self, start: int) -> tuple[pd.DataFrame, list[dict[str, Any]]]:
         """The chunk's rows, and replays of its first episodes."""

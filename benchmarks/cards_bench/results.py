@@ -17,29 +17,17 @@ from cards_env.errors import one_of
 from cards_env.storage import StrPath
 
 OUTCOMES = ("success", "moves")
+RUN_KEYS = {"suite", "seed", "channels", "agents", "failures", "training_seeds", "versions"}
 SETTING_KEYS = {"title", "game", "options", "seats", "teams", "max_cycles", "labels", "strangers"}
 
 
-def read_run(folder: StrPath) -> "Results":
-    """The results in a folder that `cards-bench run` or `cards-bench play` wrote."""
-    return Results(Path(folder))
-
-
 class Results:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: StrPath) -> None:
+        self.folder = folder = Path(folder)
         self.manifest = manifest = files.read_manifest(folder)
         try:
             finished, self.settings = manifest["finished"], {each["title"]: each for each in manifest["settings"]}
-            missing = {
-                "suite",
-                "seed",
-                "channels",
-                "agents",
-                "failures",
-                "training_seeds",
-                "versions",
-            } - manifest.keys()
+            missing = RUN_KEYS - manifest.keys()
             missing |= {key for setting in self.settings.values() for key in SETTING_KEYS - setting.keys()}
         except (KeyError, TypeError) as error:
             missing = {str(error)}

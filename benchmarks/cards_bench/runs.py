@@ -2,6 +2,7 @@
 
 import hashlib
 import itertools
+import logging
 import re
 import time
 from pathlib import Path
@@ -26,6 +27,8 @@ from cards_env.storage import StrPath, digest
 
 RUNS = Path("runs")
 WORTH_WORKERS = 10_000  # episodes; fewer are over before workers have started
+
+log = logging.getLogger(__name__)
 
 
 def run_suite(
@@ -138,6 +141,8 @@ def _play(plan: Plan, parts: files.Parts, spread: Spread, timeout: float) -> dic
             if not isinstance(part, Fault):
                 parts.write(number, start, part)
             elif number not in faults or start < faults[number][0]:
+                if all(fault.agent != part.agent for _, fault in faults.values()):
+                    log.warning("%s The other teams play on.", printable(str(part).rstrip(".") + "."))
                 faults[number] = start, part
     return {number: fault for number, (_, fault) in faults.items()}
 

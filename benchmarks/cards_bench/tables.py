@@ -115,7 +115,7 @@ class Tables:
                 ],
             )
             for team in (score["team"] for score in self.ranked)
-            if team in self.controls
+            if self.controls.get(team, {}).get("verdict", "silent") != "silent"
         ]
         headings = [f"{heading(outcome)}, open − {control}" for outcome, control in pairs]
         note = "Paired by deal. A scrambled team hears what it said in another deal, timing included."
@@ -138,8 +138,11 @@ class Tables:
 
     def maxims(self) -> Table:
         order = {score["team"]: place for place, score in enumerate(self.ranked)}
+        records = sorted(self._of(self.results.maxims), key=lambda record: order[record["team"]])
+        spoke = {record["agent"] for record in records if record["messages"]}
+        silent = dict.fromkeys(record["agent"] for record in records if record["agent"] not in spoke)
         rows = []
-        for record in sorted(self._of(self.results.maxims), key=lambda record: order[record["team"]]):
+        for record in (record for record in records if record["agent"] in spoke):
             cells = [
                 percent(gather(record, name))
                 if name in ("quality", "repeated", "relation")
@@ -153,6 +156,7 @@ class Tables:
             "Messages and bits are per episode, and words per message. True messages raise a literal listener's belief "
             "in the truth, and bits say by how much. A partner is swayed if it acts unlike its twin on a muted channel."
         )
+        note += f" Never said a word: {', '.join(silent)}." * bool(silent)
         return self._table("Gricean measures", headings, rows, note, names=2)
 
     def by_label(self) -> Table:

@@ -30,6 +30,8 @@ def _sign(difference: Estimate, outcome: str) -> int:
 
 
 def _in_words(difference: Estimate, outcome: str, control: str) -> str:
+    if difference.mean == 0:
+        return f"the same as {control}"
     if outcome == "moves":
         return f"{abs(difference.mean):.2f} moves {'fewer' if difference.mean < 0 else 'more'} than {control}"
     return f"{100 * abs(difference.mean):.1f} points {'below' if difference.mean < 0 else 'above'} {control}"

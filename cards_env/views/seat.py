@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from cards_env.agents import AgentName, Replay, check_replay, make_batch_agent
+from cards_env.agents import AgentName, Replay, check_replays, make_batch_agent
 from cards_env.batch import make_batch
 from cards_env.registry import default_seat
 from cards_env.streams import stream
@@ -21,8 +21,8 @@ class Seat:
         self.other = self.game.partner_of(self.name)
         partner = self.rules.default_partner(self.other) if partner is None else partner
         self.partner = make_batch_agent(partner, self.game, self.other)
-        check_replay(self.partner, None, self.other, self.game, self.rules.channel)
         if isinstance(self.partner, Replay):
+            check_replays(self.game, [self.other], self.rules.channel)
             self.rules.recorded_actions(self.other)  # refuses a game that people did not play
         turns = self.game.turns
         mine = next(index for index, movers in enumerate(turns) if self.name in movers)

@@ -13,6 +13,7 @@ from cards_env.progress import progress
 from cards_env.storage import cache_dir, digest, write_text
 
 FORMAT = 1  # of the cache
+UNSENT: dict[str, Any] = dict.fromkeys(("OpenAI-Organization", "OpenAI-Project"), openai.Omit())  # from OPENAI_*
 Request = dict[str, Any]
 
 
@@ -29,6 +30,7 @@ class Endpoint:
             client = openai.OpenAI(
                 base_url=settings.url,
                 api_key=settings.key or "none",  # never None, for which the client would send OPENAI_API_KEY
+                default_headers=UNSENT,
                 timeout=settings.timeout,
                 max_retries=settings.retries,
             )

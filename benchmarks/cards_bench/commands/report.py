@@ -14,9 +14,9 @@ def report(
     ] = None,
 ) -> None:
     """Write a run's report as one HTML page, and its tables as Markdown and LaTeX."""
+    from cards_bench import read_run
     from cards_bench.escaping import printable
     from cards_bench.report.page import write_report
-    from cards_bench.results import read_run
 
     for path in write_report(read_run(folder), against):
         print(printable(str(path)))

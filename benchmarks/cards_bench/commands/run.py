@@ -45,9 +45,9 @@ def run(
 
     The same command resumes a run that was stopped. The exit status is 1 if any team failed.
     """
+    from cards_bench import read_run
     from cards_bench.choosing import choose_suite
     from cards_bench.escaping import printable
-    from cards_bench.results import read_run
     from cards_bench.runs import run_suite
     from cards_bench.terminal import print_results
 
@@ -60,7 +60,6 @@ def run(
     if failures := results.manifest["failures"]:
         for failure in failures:
             print(printable(f"FAILED {failure['setting']} {failure['team']}: {failure['error']}"), file=sys.stderr)
-        print(
-            printable(f"Failed teams: {len(failures)}. Any tracebacks are in {folder / 'run.json'}."), file=sys.stderr
-        )
+        advice = f"Any tracebacks are in {folder / 'run.json'}. `cards-bench check AGENT` says what to mend."
+        print(printable(f"Failed teams: {len(failures)}. {advice}"), file=sys.stderr)
         raise typer.Exit(1)

@@ -61,6 +61,8 @@ class CardsScene(Scene):
         self.card: int | None = None
         self.chat: list[Json] = []
         self.moves = -1
+        if game.english:
+            game.understand("")  # trains the parser now, and not while the person waits for a first answer
 
     def see(self, observation: Arrays, action: int | str | None) -> None:
         game, self.observation, self.moves = self.game, observation, self.moves + 1

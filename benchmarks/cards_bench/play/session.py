@@ -12,6 +12,7 @@ import pandas as pd
 
 from cards_bench import folder as files
 from cards_bench.episodes import MAX_SEED
+from cards_bench.escaping import printable
 from cards_bench.guests import TIMEOUT
 from cards_bench.planning import Plan, describe_setting
 from cards_bench.play.export import corpus_round
@@ -19,10 +20,11 @@ from cards_bench.play.journal import Journal
 from cards_bench.play.scenes import Json, scene_for
 from cards_bench.players import Misplay, Move
 from cards_bench.record import Record
-from cards_bench.referee import Fault, outcomes, playable_channels, put, seat_player
+from cards_bench.referee import Fault, outcomes, put, seat_player
 from cards_bench.runs import RUNS, describe
 from cards_bench.suite import Setting, Suite
 from cards_env import Batch, CannotPlay, InputError, make_batch
+from cards_env.agents import check_replays
 from cards_env.errors import whole_number
 from cards_env.registry import game_options
 from cards_env.storage import digest
@@ -129,9 +131,9 @@ class Session:
                 raise Stale("The game has moved on, in another tab.")
             if type(given) not in (int, str):
                 raise InputError("A move is a whole number, or text.")
-            if isinstance(given, str) and not (given.strip() and given.isprintable() and len(given.encode()) <= WIDTH):
+            if isinstance(given, str) and (printable(given) != given or not 0 < len(given.strip().encode()) <= WIDTH):
                 raise InputError(f"A message is one line of text, of 1 to {WIDTH} bytes.")
-            episode.move(given)
+            episode.move(given.strip() if isinstance(given, str) else given)
             self._save(episode)
         return self.state()
 
@@ -194,7 +196,7 @@ def open_session(
         name = partner or rules.default_partner(other)
         try:
             traits = seat_player(name, described, other, TIMEOUT).traits
-            playable_channels(("open",), described, {mine: False, other: traits.replay})
+            check_replays(described, [other] * traits.replay, "open")
             break
         except CannotPlay as refusal:
             refusals.append(str(refusal))

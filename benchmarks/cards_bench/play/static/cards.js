@@ -115,7 +115,8 @@ export function cards(root, send) {
     const [go, space] = view.maze ? ["walk", "waits"] : ["travel to a ringed region", "searches"];
     $(".legend").textContent = `Arrow keys or a click ${go}. Space ${space}.${view.english ? " Enter opens the chat." : ""}`;
     chips($(".chips"), view.messages, once);
-    if (view.card === null) return "Find the Ace of Spades. You win when you and your partner both stand on it.";
+    const win = view.maze ? "both stand on it" : "have both found it by searching, and stand with it";
+    if (view.card === null) return `Find the Ace of Spades. You and your partner win when you ${win}.`;
     return view.card === view.here ? "You found it! Tell your partner where, and wait here." : "Go back to the card.";
   }
 

@@ -1,0 +1,73 @@
+"""A whole game in plain NumPy: Lewis's signalling game. It gets every view, the runner and the play page."""
+
+import numpy as np
+from gymnasium import spaces
+from PIL import Image, ImageDraw
+
+from cards_env import Game, Rules
+from cards_env.errors import whole_number
+
+SENDER, RECEIVER = "sender_0", "receiver_0"
+
+
+class SignalGame(Game):
+    """The sender sees a state and picks a signal. Both win if the receiver, from the signal, names the state."""
+
+    seats = (SENDER, RECEIVER)
+    turns = ((SENDER,), (RECEIVER,))
+    max_cycles = 1
+
+    def __init__(self, name: str, states: int) -> None:
+        self.name = name
+        self.secrets = whole_number("states", states, 2, 100)
+        seen = {"observation": spaces.Box(0, 1, (states,), np.uint8), "my_turn": spaces.Box(0, 1, (1,), np.uint8)}
+        self.observation_spaces = {seat: spaces.Dict(seen) for seat in self.seats}  # type: ignore[arg-type]
+        self.action_spaces = {seat: spaces.Discrete(states) for seat in self.seats}
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        return (self.secrets,)
+
+
+class SignalRules(Rules):
+    """An example plug-in: one state, one signal, one guess."""
+
+    def __init__(self, name: str, num_envs: int, channel: str, *, states: int = 4) -> None:
+        super().__init__(SignalGame(name, states), num_envs, channel)
+        self.sender, self.receiver = self.observations[SENDER], self.observations[RECEIVER]
+        self.noise = np.zeros(num_envs, np.int64)  # the signal that a scrambled channel delivers
+        self.one_hot = np.eye(states + 1, dtype=np.uint8)[:, 1:]  # row 0 is silence
+
+    def deal(self, games: np.ndarray, key: int, numbers: np.ndarray) -> None:
+        for game in games:
+            rng = np.random.default_rng([key, numbers[game]])
+            self.secret[game], self.noise[game] = rng.integers(self.game.secrets, size=2)
+        self.sender["observation"][games] = self.one_hot[1 + self.secret[games]]
+        self.sender["my_turn"][games] = 1
+        for array in (*self.receiver.values(), self.reward, self.success, self.terminated, self.moves):
+            array[games] = 0
+
+    def step(self, live: np.ndarray) -> None:
+        sends, guesses = (live & (seen["my_turn"][:, 0] > 0) for seen in (self.sender, self.receiver))
+        if self.channel != "muted":
+            signals = self.actions[SENDER] if self.channel == "open" else self.noise
+            self.receiver["observation"][sends] = self.one_hot[1 + signals[sends]]
+        self.sender["my_turn"][sends], self.receiver["my_turn"][sends] = 0, 1
+        self.reward[guesses] = self.success[guesses] = (self.actions[RECEIVER] == self.secret)[guesses]
+        self.terminated[guesses], self.moves[guesses], self.receiver["my_turn"][guesses] = True, 1, 0
+
+    def spoken(self) -> dict[str, np.ndarray]:
+        return {SENDER: (1 + self.actions[SENDER][:, None]) * self.receiver["my_turn"]}
+
+    def overhear(self, seat: str, messages: np.ndarray) -> None:
+        waiting = self.receiver["my_turn"][:, 0] > 0
+        self.receiver["observation"][waiting] = self.one_hot[messages[waiting, 0]]
+
+    def draw_text(self, index: int) -> str:
+        guess = f", guess {self.actions[RECEIVER][index]}" if self.terminated[index] else ""
+        return f"state {self.secret[index]}{guess}"
+
+    def draw_picture(self, index: int, beliefs: dict[str, np.ndarray] | None = None) -> Image.Image:
+        image = Image.new("RGB", (240, 48), "white")
+        ImageDraw.Draw(image).text((12, 12), self.draw_text(index), "black", font_size=20)
+        return image
