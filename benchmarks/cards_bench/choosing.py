@@ -41,6 +41,7 @@ def choose_suite(
     if channel is not None:
         one_of("channel", channel, CHANNELS)
     methods = dict(map(_method, agents))
+    differs = bool(options.keys() - {"corpus"}) or episodes is not None or channel not in (None, "open")
     return replace(
         chosen,
         settings=tuple(_adjusted(setting, episodes, options) for setting in chosen.settings),
@@ -48,8 +49,7 @@ def choose_suite(
         channels=chosen.channels if channel is None else (channel,),
         newcomers=tuple(dict.fromkeys(name for names in methods.values() for name in names)),
         training_seeds=chosen.training_seeds | {method: names for method, names in methods.items() if len(names) > 1},
-        changed=chosen.version is not None
-        and (bool(options.keys() - {"corpus"}) or episodes is not None or seed not in (None, chosen.seed)),
+        changed=chosen.version is not None and (differs or seed not in (None, chosen.seed)),
     )
 
 

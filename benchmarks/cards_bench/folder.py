@@ -39,6 +39,13 @@ def read_json(path: Path, what: str) -> Any:
         raise InputError(f"The {what} {path} is corrupt: {error}.") from None
 
 
+def read_records(path: Path, keys: set[str]) -> list[dict[str, Any]]:
+    records = read_json(path, "run's file")
+    if not isinstance(records, list) or not all(isinstance(each, dict) and each.keys() >= keys for each in records):
+        raise InputError(f"The run's file {path} is corrupt: it is not a list of {', '.join(sorted(keys))}.")
+    return records
+
+
 def write_json(path: Path, content: Any, indent: int | None = None) -> None:
     write_text(path, json.dumps(content, indent=indent) + "\n")
 

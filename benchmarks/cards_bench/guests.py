@@ -41,6 +41,8 @@ _rooms = threading.local()
 
 def hire(name: AgentName, game: Game, seat: str, timeout: float | None) -> "Player | Guest":
     """The named agent, newly built. It is a guest unless it is one of ours, or `timeout` is None."""
+    if timeout is not None and not 0 < timeout < math.inf:
+        raise InputError(f"--timeout must be a number of seconds above 0, not {timeout}.")
     if timeout is None or callable(name) or is_built_in(str(name)):
         return Player(name, game, seat)
     guests = vars(_rooms)
@@ -89,8 +91,6 @@ class Guest:
         atexit.register(self.close)
 
     def build(self, name: str, game: Game, seat: str, timeout: float) -> None:
-        if not 0 < timeout < math.inf:
-            raise InputError(f"--timeout must be a number of seconds above 0, not {timeout}.")
         self.timeout = timeout
         self.traits = self._ask(timeout * SLOWER_TO_BUILD, "build", name, game, seat)
 

@@ -18,7 +18,7 @@ from cards_env.storage import StrPath
 
 OUTCOMES = ("success", "moves")
 RUN_KEYS = {"suite", "seed", "channels", "agents", "failures", "training_seeds", "versions"}
-SETTING_KEYS = {"title", "game", "options", "seats", "teams", "max_cycles", "labels", "strangers"}
+SETTING_KEYS = {"title", "game", "options", "seats", "teams", "episodes", "max_cycles", "labels", "strangers"}
 
 
 class Results:
@@ -40,6 +40,19 @@ class Results:
         self._scored, self._controls = (self._read(name, with_talk=False) for name in (files.EPISODES, files.CONTROLS))
         self._places = self._scored.groupby(["setting", "team"], observed=True).indices
         self._control_places = self._controls.groupby(["setting", "team", "channel"], observed=True).indices
+        self._check_counts()
+
+    def _check_counts(self) -> None:
+        """A file that was cut short or filtered must not pass for the run. A person's games have no set number."""
+        failed = {(failure["setting"], failure["team"]) for failure in self.manifest["failures"]}
+        for title, setting in self.settings.items():
+            for team in setting["teams"]:
+                found = len(self._places.get((printable(title), printable(team)), ()))
+                if setting["episodes"] not in (None, found) and (title, team) not in failed:
+                    raise InputError(
+                        f"{self.folder / files.EPISODES} has {found:,} rows for {team} in {title}, "
+                        f"but the run played {setting['episodes']:,}. Run it again, into a new folder."
+                    )
 
     def _read(self, name: str, with_talk: bool) -> pd.DataFrame:
         labels = dict.fromkeys(label for setting in self.settings.values() for label in setting["labels"])

@@ -1,5 +1,7 @@
 """The page's server. It listens on loopback only, and answers only its own page."""
 
+import os
+import socket
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -68,8 +70,11 @@ def make_server(session: Session, port: int) -> Any:
     """A bound server, with `effective_port`, `run` and `close`. Port 0 takes any free one."""
     whole_number("--port", port, 0, 65535)
     try:
-        return waitress.create_server(
-            make_app(session), host=HOST, port=port, threads=8, max_request_body_size=MAX_REQUEST_BYTES
-        )
+        bound = socket.create_server((HOST, port))
     except OSError as error:
-        raise InputError(f"Cannot listen on port {port}: {error.strerror}. Choose another --port.") from None
+        raise InputError(
+            f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. Choose another --port."
+        ) from None
+    return waitress.create_server(
+        make_app(session), sockets=[bound], threads=8, max_request_body_size=MAX_REQUEST_BYTES
+    )

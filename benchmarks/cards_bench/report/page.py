@@ -45,7 +45,8 @@ def write_report(results: Results, against: str | None = None) -> list[Path]:
     titles = [title for title in results.settings if results.teams(title)]
     if against is not None:
         one_of("team", against, dict.fromkeys(team for title in titles for team in results.teams(title)))
-    replays, curves = (files.read_json(results.folder / name, "run's file") for name in (files.REPLAYS, files.CURVES))
+    replays = files.read_records(results.folder / files.REPLAYS, {"setting", "team", "seed", "episode", "steps"})
+    curves = files.read_records(results.folder / files.CURVES, {"setting", "agent", "seat", "csv"})
     sections = []
     with progress("Drawing the report", len(titles)) as report:
         for title in titles:

@@ -88,8 +88,8 @@ function send(choose) {
 
 $("next").onclick = () => enqueue(() => state.end && request("/next", { turn: state.turn }));
 // A key that is still held when a game ends must not deal the next one.
-$("next").onkeydown = (event) => (event.repeat || event.key === " ") && event.preventDefault();
-$("next").onkeyup = (event) => event.key === " " && event.preventDefault();
+$("next").addEventListener("keydown", (event) => (event.repeat || event.key === " ") && event.preventDefault());
+$("next").addEventListener("keyup", (event) => event.key === " " && event.preventDefault());
 document.addEventListener("keydown", (event) => {
   if (!event.ctrlKey && !event.metaKey && !event.altKey && state && !state.end) screen.key?.(event);
 });

@@ -1,0 +1,95 @@
+"""The report, and strangers' words in it."""
+
+import csv
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from cards_bench import read_run
+from cards_bench.escaping import from_cell, printable, to_cell, to_latex, to_markdown
+from cards_bench.report.page import write_report
+from cards_bench.runs import run_suite
+from cards_bench.suite import Setting, Suite
+from cards_env import BatchAgent, agents
+
+SCRIPT, FORMULA, TEX = "<script>document.title='x'</script>", "=1+1", r"\input{a}_&%"
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """A run of agents that say their own names."""
+    root = tmp_path_factory.mktemp("report")
+    (root / "curve.csv").write_text("steps,success,moves\n1000,0.1,48\n2000,0.6,30\n")
+
+    def saying(text):
+        class Sayer(BatchAgent):
+            curve = root / "curve.csv"
+
+            def act_batch(self, observations, live):
+                return [text] * len(live)
+
+        return Sayer
+
+    names, find = (SCRIPT, FORMULA, TEX), agents.find_agent
+    options = {"english": True, "max_cycles": 3}
+    setting = Setting("Cards-v0", options, 3, crossplay=(*names, "listenerbot"), label=f"@{SCRIPT}")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("cards_bench.players.find_agent", lambda name: saying(name) if name in names else find(name))
+        patch.setattr("cards_bench.guests.is_built_in", lambda name: True)
+        run = run_suite(Suite(SCRIPT, (setting,)), root / "run", jobs=1, command=SCRIPT)
+    write_report(read_run(run))
+    return run
+
+
+def test_no_cell_of_the_csv_is_a_formula_and_python_gets_the_words_back(folder):
+    with (folder / "episodes.csv").open(encoding="utf-8", newline="") as file:
+        cells = {cell for row in csv.reader(file) for cell in row}
+    assert "'=1+1,=1+1" in cells and not any(re.match(r"[=+@]|-\D", cell) for cell in cells)
+    rows = read_run(folder).episodes.set_index("team").loc[f"{FORMULA},{SCRIPT}"].iloc[0]
+    assert (rows["said_0"], rows["said_1"]) == (" | ".join([FORMULA] * 3), " | ".join([SCRIPT] * 3))
+
+
+def test_names_stay_text_in_latex_and_markdown(folder):
+    latex, markdown = ((folder / name).read_text(encoding="utf-8") for name in ("tables.tex", "tables.md"))
+    assert r"\textbackslash{}input\{a\}\_\&\%" in latex and r"\input" not in latex and "<" not in latex
+    assert "&lt;script&gt;" in markdown and "<" not in markdown
+    assert latex.count(r"\begin{tabular}") == markdown.count("\n| --- |") >= 5
+
+
+def test_the_page_works_in_a_browser_and_loads_nothing(folder, page):
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto((folder / "report.html").as_uri())
+    assert [url for url in requests if not url.startswith("data:")] == [(folder / "report.html").as_uri()]
+    assert page.title() == f"{SCRIPT} · cards-bench" and page.locator("script").count() == 1
+    assert page.locator(".heat td:not(.name)").count() == 16
+    assert page.locator(".heat th").all_inner_texts().count(SCRIPT) == 1
+    assert page.evaluate("[...document.images].every((image) => image.naturalWidth > 100)")
+    assert page.locator("img.curves").is_visible()
+
+    replay = page.locator(".replay[open]")
+    assert f"1. player_0: {SCRIPT}" in replay.inner_text()
+    replay.get_by_role("slider").fill("2")
+    assert replay.locator("img:visible").get_attribute("alt") == "Picture 3 of 4"
+    replay.get_by_role("button", name="Play").click()
+    replay.get_by_alt_text("Picture 4 of 4").wait_for()
+
+
+def test_a_replay_shows_the_episode_of_the_row(cli):
+    cli("run", "Cards-v0", "--team", "truthful,listenerbot", "--episodes", 2, "--seed", 9, "--out", "a")
+    assert cli("report", "a").status == 0
+    for row in read_run("a").episodes.itertuples():
+        assert f"episode {row.episode}: won in {row.moves} moves" in Path("a/report.html").read_text(encoding="utf-8")
+    assert "Choose from: truthful,listenerbot" in cli("report", "a", "--against", "a,b").err
+
+
+@settings(max_examples=200, derandomize=True, database=None, deadline=None)
+@given(st.text("=+-@'\t\n\x1b <>&\\{}$%#_^~[]|`*aé\u202e"))
+def test_any_text_is_escaped(text):
+    assert from_cell(to_cell(text)) == printable(text) and not to_cell(text).lstrip().startswith(tuple("=+-@"))
+    assert printable(text).isprintable()
+    assert not re.search(r"[\\{}$%#_^~&<>|\[\]]", re.sub(r"\\text[a-z]+\{\}|\\[&%$#_{}]|\{[][*]\}", "", to_latex(text)))
+    assert not re.search(r"[<>|`*\[]", re.sub(r"\\.", "", to_markdown(text)))

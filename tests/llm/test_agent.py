@@ -1,0 +1,160 @@
+"""The llm agent, against a mock endpoint on loopback."""
+
+import json
+import os
+import re
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+
+from cards_agents.llm.settings import read_settings
+from cards_bench import read_run
+from cards_bench.episodes import play
+from cards_env import CannotPlay, InputError
+
+KEY = "sk-made-up-for-this-test"
+LISTENS = ["run", "ColorReference-v0", "--team", "random,llm", "-o", "symbols=2", "--channel", "open"]
+
+
+def completion(text, finish="stop"):
+    return 200, {"choices": [{"index": 0, "finish_reason": finish, "message": {"role": "assistant", "content": text}}]}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append((self.headers, body))
+        if answer := self.server.answer(body):
+            content = json.dumps(answer[1]).encode()
+            self.send_response(answer[0])
+            for header in [("Content-Type", "application/json"), ("retry-after-ms", "1")]:
+                self.send_header(*header)
+            self.end_headers()
+            self.wfile.write(content)
+
+    def log_message(self, *arguments): ...
+
+
+@pytest.fixture
+def mock(monkeypatch, tmp_path):
+    """A server whose `answer` a test sets. The environment names it."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.requests, server.answer = [], lambda body: completion("Move: 2")
+        for name in [name for name in os.environ if name.startswith("CARDS_LLM_")]:
+            monkeypatch.delenv(name)
+        for name, value in {"URL": f"http://127.0.0.1:{server.server_port}/v1", "MODEL": "mock", "KEY": KEY}.items():
+            monkeypatch.setenv(f"CARDS_LLM_{name}", value)
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.setattr("cards_agents.llm.endpoint.cache_dir", lambda: tmp_path / "cache")
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def test_a_model_that_reads_the_prompts_wins_and_a_rerun_is_free(mock):
+    def answer(body):
+        prompt = body["messages"][1]["content"]
+        colours = dict(re.findall(r"Colour (\d): (.*)", prompt))
+        if target := re.search(r"The target is colour (\d)", prompt):
+            return completion(f"Hmm.\nMessage: {colours[target[1]]}")
+        return completion(next(f"Move: {number}" for number, hsl in colours.items() if f'"{hsl}"' in prompt))
+
+    mock.answer = answer
+    rows = play("ColorReference-v0", "llm,llm", 12)
+    assert rows["success"].all() and not rows[["unparsed_0", "unparsed_1"]].any(axis=None) and len(mock.requests) == 24
+    assert play("ColorReference-v0", "llm,llm", 12).equals(rows) and len(mock.requests) == 24
+
+
+def test_games_are_sent_at_once(mock):
+    barrier = threading.Barrier(4, timeout=20)  # broken unless four requests are in flight together
+    mock.answer = lambda body: (barrier.wait(), completion("1"))[1]
+    assert len(play("ColorReference-v0", "random,llm", 8, symbols=2)) == len(mock.requests) == 8
+
+
+@pytest.mark.parametrize(
+    "answer", [completion(""), completion(None), completion("The first, maybe"), completion("Move: 1", "length")]
+)
+def test_an_unparsed_reply_is_counted_and_lost(mock, cli, answer):
+    mock.answer = lambda body: answer
+    status, out, _ = cli(*LISTENS, "--episodes", 12, "--out", "a")
+    score = read_run("a").scores.iloc[0]
+    assert (status, score["success"], score["unparsed"]) == (0, 0, 12) and "unparsed" in out
+
+
+def test_in_cards_an_unparsed_reply_neither_moves_nor_searches(mock):
+    mock.answer = lambda body: completion("I give up")
+    assert play("Cards-v0", "llm,random", 1, max_cycles=3)["unparsed_0"][0] == 3
+    states = {body["messages"][1]["content"].splitlines()[0] for _, body in mock.requests}
+    assert len(mock.requests) == 3 and len(states) == 1 and "searched: none" in states.pop()
+
+
+def test_rate_limits_errors_and_time_outs_are_retried(mock, monkeypatch):
+    monkeypatch.setenv("CARDS_LLM_TIMEOUT", "1")
+    retried = threading.Event()
+    script = iter([lambda: (429, {}), lambda: (503, {}), lambda: retried.wait(20) and None])
+    mock.answer = lambda body: next(script, lambda: retried.set() or completion("3"))()
+    assert play("ColorReference-v0", "random,llm", 1, symbols=2)["unparsed_1"][0] == 0 and len(mock.requests) == 4
+
+
+@pytest.mark.parametrize(
+    ("answer", "message"),
+    [((429, {}), "RateLimitError"), ((200, {"choices": []}), "not with a chat completion"), ((200, "hi"), "not with")],
+)
+def test_a_failing_endpoint_fails_its_team_and_the_rerun_goes_on(mock, cli, monkeypatch, answer, message):
+    monkeypatch.setenv("CARDS_LLM_CONCURRENCY", "1")
+    mock.answer = lambda body: completion("1") if len(mock.requests) <= 2 else answer
+    run = [*LISTENS, "--team", "random,random", "--episodes", 5, "--out", "a"]
+    status, out, err = cli(*run)
+    assert status == 1 and message in err and "random,random" in out
+    mock.requests, mock.answer = [], lambda body: completion("1")
+    assert cli(*run).status == 0 and len(mock.requests) == 3
+
+
+def test_the_key_is_sent_and_never_written(mock, cli, monkeypatch, tmp_path):
+    for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
+        monkeypatch.setenv(f"OPENAI_{name}", "meant-for-another-host")
+    outputs = []
+    for seed, answer in enumerate([(401, {"error": {"message": f"Bad key {KEY}"}}), completion(f"I see {KEY}")]):
+        mock.answer = lambda body, answer=answer: answer
+        outputs += cli(*LISTENS, "--episodes", 1, "--seed", seed, "--out", seed)[1:] + cli("report", seed)[1:]
+    written = [path.read_text(encoding="utf-8") for path in tmp_path.rglob("*") if path.is_file()]
+    assert "Bad key [key]" in outputs[1] and not any(KEY in text for text in outputs + written)
+
+    monkeypatch.delenv("CARDS_LLM_KEY")
+    cli(*LISTENS, "--episodes", 1, "--seed", 2)
+    assert [headers["Authorization"] for headers, _ in mock.requests] == [f"Bearer {KEY}"] * 2 + ["Bearer none"]
+    assert not any("another-host" in str(headers) for headers, _ in mock.requests)
+
+
+def test_a_file_chooses_the_model_and_pictures(mock, cli):
+    Path("m.toml").write_text(f'url = "{os.environ["CARDS_LLM_URL"]}"\nmodel = "seeing"\ncolors = "picture"')
+    play("GridReference-v0", "random,llm:m.toml", 1, symbols=2)
+    ((_, body),) = mock.requests
+    assert body["model"] == "seeing"
+    assert body["messages"][1]["content"][1]["image_url"]["url"].startswith("data:image/png;base64,")
+
+
+def test_there_is_no_default_host(mock, monkeypatch):
+    monkeypatch.delenv("CARDS_LLM_URL")
+    with pytest.raises(CannotPlay, match="no default host"):
+        read_settings(None)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('url = "127.0.0.1:8000"', "url must look like"),
+        ('url = "http://me:secret@127.0.0.1/v1"', "no password"),
+        ('url = "http://127.0.0.1/v1"\nkey = "secret"', "Unknown llm setting 'key'"),
+        ('url = "http://127.0.0.1/v1"\nkey_variable = "HOME"', "begins with CARDS_LLM_KEY"),
+        ('url = "http://127.0.0.1/v1"\nretries = "few"', "must be a whole number"),
+        ("url = ", "not TOML"),
+    ],
+)
+def test_bad_settings_are_named_without_their_secrets(tmp_path, text, message):
+    (tmp_path / "m.toml").write_text(f'model = "m"\n{text}')
+    with pytest.raises(InputError, match=message) as error:
+        read_settings(tmp_path / "m.toml")
+    assert "secret" not in str(error.value)
