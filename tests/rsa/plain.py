@@ -1,12 +1,5 @@
-"""Algorithm 1 of McDowell and Goodman 2019, written plainly: the truth that the fast path is held to.
+"""Algorithm 1 of McDowell and Goodman 2019, written plainly: the truth that the fast path is held to."""
 
-Run as a script with a corpus, it times a whole training step both ways.
-"""
-
-import sys
-import time
-
-import numpy as np
 import torch
 from torch.nn import functional as F
 from torch.nn.utils.rnn import pack_padded_sequence
@@ -73,48 +66,3 @@ def sample(s0, objects, count):
         ended |= word == END
     tokens.append(torch.where(ended, PAD, END))
     return torch.stack(tokens, dim=1).view(len(objects), -1, 12)
-
-
-def time_steps(corpus_path, plain_steps=3, fast_steps=30):
-    import resource
-
-    from cards_agents.rsa import training
-    from cards_agents.rsa.checkpoints import SHIPPED
-    from cards_agents.rsa.language_model import LanguageModel
-    from cards_agents.rsa.lstm import LstmMeaning
-    from cards_agents.rsa.objects import features
-    from cards_env.reference import read_corpus
-
-    def fast(model, s0, lessons):
-        for lesson in lessons(128 * training.STEPS_PER_DRAW):
-            yield from training.listener_losses(model, lesson, 128, s0, 8.0, np.random.default_rng(0))
-
-    def plain(model, s0, lessons):
-        for tokens, contexts, target in lessons(128):
-            objects = features(contexts)
-            yield loss(l1(model, torch.from_numpy(tokens), objects, sample(s0, objects, 10)), target)
-
-    torch.set_num_threads(1)
-    for path, warm_up, steps in [(fast, training.STEPS_PER_DRAW, fast_steps), (plain, 1, plain_steps)]:
-        for kind in ("color", "grid"):
-            s0 = LanguageModel.load(SHIPPED / f"s0-{kind}.safetensors")
-            model, rounds = LstmMeaning(kind, s0.config["words"]), read_corpus(corpus_path, "train", kind)
-            everything = training.as_lesson(rounds[rounds.correct], model)
-
-            def lessons(size, everything=everything):
-                return map(everything.take, training.shuffled(len(everything.target), size, np.random.default_rng(0)))
-
-            optimizer, losses = torch.optim.Adam(model.parameters(), 0.005, fused=True), path(model, s0, lessons)
-            for step in range(warm_up + steps):
-                if step == warm_up:
-                    started = time.process_time()
-                optimizer.zero_grad()
-                next(losses).backward()
-                torch.nn.utils.clip_grad_norm_(model.parameters(), 5.0)
-                optimizer.step()
-            seconds, peak = (time.process_time() - started) / steps, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-            print(f"{path.__name__} {kind}: {seconds:.3f} s a step; peak memory so far {peak / 1e6:.2f} GB")
-
-
-if __name__ == "__main__":
-    time_steps(sys.argv[1])

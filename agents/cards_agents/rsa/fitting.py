@@ -54,7 +54,7 @@ def fit(
         waited = (log["steps"] - log["best_step"]) // schedule.check_every
         return log["steps"] >= schedule.steps or (schedule.patience is not None and waited >= schedule.patience)
 
-    with progress(f"Training {path.stem}", schedule.steps) as report, torch.random.fork_rng(devices=[]):
+    with progress(f"Training {path.stem.lstrip('.')}", schedule.steps) as report, torch.random.fork_rng(devices=[]):
         while not finished():
             started, rng = time.process_time(), np.random.default_rng([seed, log["steps"]])
             torch.manual_seed(int(rng.integers(2**63)))

@@ -8,9 +8,7 @@ from torch.nn.utils.rnn import pack_padded_sequence
 from cards_agents.rsa.model import Meaning
 from cards_agents.rsa.objects import placed_cells
 from cards_agents.rsa.text import PAD, Vocabulary
-from cards_agents.rsa.trie import final_states
-
-SIZE = 100
+from cards_agents.rsa.trie import SIZE, final_states
 
 
 class LstmMeaning(Meaning):

@@ -1,5 +1,7 @@
 """Colours and grids as the networks take them: (..., cells, FEATURES), where a colour is one cell."""
 
+from functools import cache
+
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
@@ -10,6 +12,7 @@ from cards_env.reference.colors import hsl_to_lab, hsl_to_rgb
 from cards_env.reference.rounds import HSL_LIMITS
 
 FEATURES = 7
+LIGHTNESS = 50  # of every colour in the games
 
 
 def check_contexts(contexts: ArrayLike) -> tuple[str, np.ndarray]:
@@ -28,9 +31,22 @@ def check_contexts(contexts: ArrayLike) -> tuple[str, np.ndarray]:
 
 def features(contexts: np.ndarray, device: torch.device | str = "cpu") -> Tensor:
     """(n, k, cells, FEATURES), each in -1..1: CIELAB as the paper scales it, then sRGB and saturation."""
-    hsl = contexts[:, :, None] if contexts.ndim == 3 else contexts
+    hsl = (contexts[:, :, None] if contexts.ndim == 3 else contexts).astype(np.int64)
+    known = (hsl[..., 2] == LIGHTNESS).all()
+    values = _palette().take(hsl[..., 0] * (HSL_LIMITS[1] + 1) + hsl[..., 1], axis=0) if known else _convert(hsl)
+    return torch.from_numpy(values).to(device)
+
+
+def _convert(hsl: np.ndarray) -> np.ndarray:
     parts = [hsl_to_lab(hsl) / (50, 128, 128) - (1, 0, 0), 2 * hsl_to_rgb(hsl) - 1, hsl[..., 1:2] / 50 - 1]
-    return torch.from_numpy(np.concatenate(parts, axis=-1, dtype=np.float32)).to(device)
+    return np.concatenate(parts, axis=-1, dtype=np.float32)
+
+
+@cache
+def _palette() -> np.ndarray:
+    """The features of every colour that the games show, by hue and then saturation."""
+    hue, saturation = np.indices((HSL_LIMITS[0] + 1, HSL_LIMITS[1] + 1)).reshape(2, -1)
+    return _convert(np.stack([hue, saturation, np.full_like(hue, LIGHTNESS)], axis=1))
 
 
 def placed_cells(objects: Tensor) -> Tensor:

@@ -24,12 +24,14 @@ from cards_env.reference.corpus import Corpus
 
 SIZE = 64
 ALPHA = 16.0
+STRAY = 0.3  # the chance that the imagined listener looks at a random cell, which favours colours unique in the scene
 SPEAKERS = 5  # a name or a frame must have been used in this many different games
 MAX_NAME_WORDS, MAX_FRAME_WORDS = 3, 5
 CLARITY = 0.9  # the share of a frame's uses that must be about one and the same cell
 BLANK = "\0"  # stands for the name in a frame
+NOISE = 0.2  # on the features in training, since most names have few examples
 ROUNDS_AT_ONCE = 64
-SCHEDULE = Schedule(steps=3000, check_every=1000, patience=None, learning_rate=0.01, weight_decay=0.1, anneal=True)
+SCHEDULE = Schedule(steps=3000, check_every=1000, patience=None, learning_rate=0.005, weight_decay=0.5, anneal=True)
 
 Frames = list[dict[str, int]]  # for each cell, the frames that point at it and how often each was used
 
@@ -51,18 +53,17 @@ class Phrasebook(Model):
     def describe(self, contexts: np.ndarray, targets: np.ndarray, rng: np.random.Generator) -> list[str]:
         """A text for the target of each of the HSL `contexts`."""
         frames, names = ([{BLANK: 1}], range(len(self.names))) if contexts.ndim == 3 else (self.frames, self.framed)
-        sayable, picks = torch.tensor([[bool(own)] for own in frames]), []
+        uses = [[frame for frame, count in own.items() for _ in range(count)] for own in frames]
+        popularity, picks = torch.tensor([[len(own)] for own in uses]), []
         for start in range(0, len(targets), ROUNDS_AT_ONCE):
-            target = torch.as_tensor(targets[start : start + ROUNDS_AT_ONCE], dtype=torch.long)
-            rows, naming = (
-                torch.arange(len(target)),
-                self(features(contexts[start : start + ROUNDS_AT_ONCE]))[..., names],
-            )
-            rsa = RSA(ALPHA, utterance_prior=(naming[rows, target].exp() * sayable).flatten(1))
-            cumulative = rsa.speaker(naming.flatten(2).mT)[rows, :, target].exp().cumsum(dim=1)
+            batch = slice(start, start + ROUNDS_AT_ONCE)
+            target = torch.as_tensor(targets[batch], dtype=torch.long)
+            rows, naming = torch.arange(len(target)), self(features(contexts[batch])).exp()[..., names] + 1e-12
+            meanings = naming.lerp(naming.mean(dim=2, keepdim=True), STRAY).log().flatten(2).mT
+            rsa = RSA(ALPHA, utterance_prior=(naming[rows, target] * popularity).flatten(1))
+            cumulative = rsa.speaker(meanings)[rows, :, target].exp().cumsum(dim=1)
             luck = 1 - torch.from_numpy(rng.random((len(target), 1), np.float32))
             picks += torch.searchsorted(cumulative, luck * cumulative[:, -1:])[:, 0].tolist()
-        uses = [[frame for frame, count in own.items() for _ in range(count)] for own in frames]
         chosen = zip((divmod(pick, len(names)) for pick in picks), rng.random(len(picks)), strict=True)
         return [
             uses[cell][int(luck * len(uses[cell]))].replace(BLANK, self.names[names[name]])
@@ -96,15 +97,23 @@ def train_phrasebook(corpus: Corpus, path: Path, settings: Settings) -> None:
 
     def losses(rng: np.random.Generator) -> Iterator[Tensor]:
         for rows in shuffled(len(said), SCHEDULE.batch_size, rng):
-            yield F.cross_entropy(book.network(cells[rows]), said[rows])
+            yield F.cross_entropy(book.network(cells[rows] + NOISE * torch.randn_like(cells[rows])), said[rows])
 
-    def score() -> float:
-        book.frames[:], book.framed[:] = _find_frames(book, train.select(kind="grid"))
-        return -F.cross_entropy(book.network(dev_cells), dev_said).item()
+    unframed = path.with_name(f".{path.name}")
+    fit(
+        book,
+        losses,
+        lambda: -F.cross_entropy(book.network(dev_cells), dev_said).item(),
+        SCHEDULE,
+        settings.seed,
+        unframed,
+    )
+    book.frames[:], book.framed[:] = _find_frames(book, train.select(kind="grid"))
+    book.save(path)
+    unframed.unlink()
 
-    fit(book, losses, score, SCHEDULE, settings.seed, path)
 
-
+@torch.no_grad()
 def _find_frames(book: Phrasebook, grids: Corpus) -> tuple[Frames, list[int]]:
     """Blanks the longest colour name out of each short message, and asks which cell the names in that blank fitted."""
     names = {tuple(split_words(name)): index for index, name in enumerate(book.names)}

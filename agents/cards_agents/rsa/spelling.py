@@ -29,7 +29,7 @@ class Speller(Vocabulary):
         return [[word, *(ids[run] for run in own if run in ids)][:MAX_PIECES] for word, own in enumerate(runs)]
 
     def _ids(self, text: str) -> list[int]:
-        words = split_words(text)
+        words = split_words(text.replace("~~~", "."))  # how the games' chat window stored most full stops
         try:
             return [self.ids[word] for word in words]
         except KeyError:

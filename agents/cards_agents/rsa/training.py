@@ -24,7 +24,7 @@ from cards_env.reference.corpus import Corpus
 S0_MAX_WORDS = 12
 S0_SCHEDULE = Schedule(steps=7000, check_every=100, patience=5, learning_rate=0.004)
 LSTM_SCHEDULES = {
-    "color": Schedule(steps=10_000, check_every=250, patience=6, learning_rate=0.005),
+    "color": Schedule(steps=10_000, check_every=250, patience=8, learning_rate=0.005),
     "grid": Schedule(steps=15_000, check_every=250, patience=8, learning_rate=0.005),
 }
 M = TypeVar("M", bound=Model)
@@ -39,7 +39,7 @@ class Settings:
     steps: int | None = None
     check_every: int | None = None
     patience: int | None = None
-    dev_rounds: int = 4000  # at most this many dev rounds of a kind choose the checkpoint
+    dev_rounds: int = 20_000  # at most this many dev rounds of a kind choose the checkpoint
     samples: int = SAMPLES  # alternatives for each object in a pragmatic training step
     alpha: float = ALPHA
     device: str = "cpu"

@@ -14,7 +14,9 @@ from torch import Tensor
 
 from cards_agents.rsa.text import PAD
 
-UTTERANCES_PER_FOREST = 512  # keeps a level's arrays in the processor's cache
+SIZE = 100  # of a hidden state. As a constant, it lets the compiler unroll the kernels
+FORGET, CANDIDATE, OUTPUT = SIZE, 2 * SIZE, 3 * SIZE  # where each gate starts, after the input gate
+UTTERANCES_PER_FOREST = 256  # keeps a level's arrays in the processor's cache
 HALF, ONE = np.float32(0.5), np.float32(1)
 kernel = numba.njit(cache=True, fastmath=True, error_model="numpy")
 
@@ -29,9 +31,9 @@ class Forest(NamedTuple):
 
 
 def final_states(tokens: Tensor, initial: Tensor, table: Tensor, recurrent: Tensor, reverse: bool) -> Tensor:
-    """The last hidden states (n, u, k, size) after `tokens` (n, u, length), from `initial` (n, k, size).
+    """The last hidden states (n, u, k, SIZE) after `tokens` (n, u, length), from `initial` (n, k, SIZE).
 
-    `table` (vocabulary, 4 size) is each symbol's input to the gates, with the biases. `recurrent` is (4 size, size).
+    `table` (vocabulary, 4 SIZE) is each symbol's input to the gates, with the biases. `recurrent` is (4 SIZE, SIZE).
     """
     return _TreeLstm.apply(tokens, initial, table, recurrent, reverse, torch.is_grad_enabled())
 
@@ -41,18 +43,16 @@ class _TreeLstm(torch.autograd.Function):
     def forward(  # type: ignore[override]
         ctx: Any, tokens: Tensor, initial: Tensor, table: Tensor, recurrent: Tensor, reverse: bool, training: bool
     ) -> Tensor:
-        (k, size), finals = initial.shape[1:], []
+        k, finals = initial.shape[1], []
         ctx.forests, ctx.recurrent, ctx.table_shape = [], recurrent.detach(), table.shape
         ctx.rounds = max(UTTERANCES_PER_FOREST // tokens.shape[1], 1)
         inputs, transposed = table.detach().numpy(), recurrent.T.contiguous()
         for rows, roots in zip(tokens.split(ctx.rounds), initial.split(ctx.rounds), strict=True):
             forest = Forest(*_grow(rows.contiguous().numpy(), reverse))
             levels = forest.levels.tolist()
-            hidden, cell = np.empty((2, levels[-1], k, size), np.float32)
-            gates, products = (
-                np.empty((levels[-1], k, 4 * size), np.float32),
-                np.empty((levels[-2], k, 4 * size), np.float32),
-            )
+            hidden, cell = np.empty((2, levels[-1], k, SIZE), np.float32)
+            gates = np.empty((levels[-1], k, 4 * SIZE), np.float32)
+            products = np.empty((levels[-2], k, 4 * SIZE), np.float32)
             hidden[: len(roots)], cell[: len(roots)] = roots.numpy(), 0
             for before, start, stop in zip(levels, levels[1:], levels[2:], strict=False):
                 torch.mm(_rows(hidden[before:start]), transposed, out=_rows(products[before:start]))
@@ -65,17 +65,21 @@ class _TreeLstm(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, d_finals: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
         d_table, d_recurrent, d_initial = torch.zeros(ctx.table_shape), torch.zeros_like(ctx.recurrent), []
+        # The forests take turns with one block, since fresh memory costs a page fault for every 4 kB.
+        scratch = np.empty(6 * max(hidden.size for *_, hidden in ctx.forests), np.float32)
         for (forest, gates, cell, hidden), d_final in zip(ctx.forests, d_finals.split(ctx.rounds), strict=True):
             levels = forest.levels.tolist()
-            d_hidden, d_cell = np.zeros((2, *hidden.shape), np.float32)
-            d_products = np.zeros((levels[-2], *gates.shape[1:]), np.float32)
+            block = scratch[: 2 * hidden.size + gates[: levels[-2]].size]
+            block.fill(0)
+            d_hidden, d_cell = block[: 2 * hidden.size].reshape(2, *hidden.shape)
+            d_products = block[2 * hidden.size :].reshape(-1, *gates.shape[1:])
             torch.from_numpy(d_hidden).index_add_(0, torch.from_numpy(forest.leaves).ravel(), d_final.flatten(0, 1))
             arrays = forest.parents, forest.symbols, gates, cell, d_hidden, d_cell, d_products, d_table.numpy()
             for before, start, stop in reversed(list(zip(levels, levels[1:], levels[2:], strict=False))):
                 _step_back(start, stop, *arrays)
                 torch.mm(_rows(d_products[before:start]), ctx.recurrent, out=_rows(d_hidden[before:start]))
             d_recurrent.addmm_(_rows(d_products).T, _rows(hidden[: levels[-2]]))
-            d_initial.append(d_hidden[: levels[1]])
+            d_initial.append(d_hidden[: levels[1]].copy())
         return None, torch.from_numpy(np.concatenate(d_initial)), d_table, d_recurrent, None, None
 
 
@@ -137,22 +141,21 @@ def _step(
     cell: np.ndarray,
     hidden: np.ndarray,
 ) -> None:
-    """Fills `gates` (torch's order: input, forget, candidate, output), `cell` and `hidden` for one level."""
-    size = cell.shape[2]
-    scale = np.full(4 * size, HALF)  # sigmoid(x) = tanh(x / 2) / 2 + 1 / 2, so one loop serves all four gates
-    scale[2 * size : 3 * size] = ONE
+    """Fills `gates`, `cell` and `hidden` for one level."""
+    scale = np.full(4 * SIZE, HALF)  # sigmoid(x) = tanh(x / 2) / 2 + 1 / 2, so one loop serves all four gates
+    scale[CANDIDATE:OUTPUT] = ONE
     for node in range(start, stop):
-        heard = table[symbols[node]]
-        for thing in range(cell.shape[1]):
-            gate, product = gates[node, thing], products[parents[node], thing]
-            for j in range(4 * size):
-                gate[j] = _tanh((product[j] + heard[j]) * scale[j]) * scale[j] + (ONE - scale[j])
-            i, f, g, o = gate[:size], gate[size : 2 * size], gate[2 * size : 3 * size], gate[3 * size :]
-            before, c, h = cell[parents[node], thing], cell[node, thing], hidden[node, thing]
-            for j in range(size):
-                c[j] = f[j] * before[j] + i[j] * g[j]
-            for j in range(size):
-                h[j] = o[j] * _tanh(c[j])
+        parent, symbol = parents[node], symbols[node]
+        for k in range(cell.shape[1]):
+            for j in range(4 * SIZE):
+                total = products[parent, k, j] + table[symbol, j]
+                gates[node, k, j] = _tanh(total * scale[j]) * scale[j] + (ONE - scale[j])
+            for j in range(SIZE):
+                cell[node, k, j] = (
+                    gates[node, k, FORGET + j] * cell[parent, k, j] + gates[node, k, j] * gates[node, k, CANDIDATE + j]
+                )
+            for j in range(SIZE):
+                hidden[node, k, j] = gates[node, k, OUTPUT + j] * _tanh(cell[node, k, j])
 
 
 @kernel
@@ -169,31 +172,22 @@ def _step_back(
     d_table: np.ndarray,
 ) -> None:
     """Adds one level's gradients to its parents' `d_cell` and `d_products`, and to `d_table`."""
-    size = cell.shape[2]
-    d_gate, squashed = np.empty(4 * size, np.float32), np.empty(size, np.float32)
-    di, df, dg, do = d_gate[:size], d_gate[size : 2 * size], d_gate[2 * size : 3 * size], d_gate[3 * size :]
+    d_gate, dc = np.empty(4 * SIZE, np.float32), np.empty(SIZE, np.float32)
     for node in range(start, stop):
-        parent, d_heard = parents[node], d_table[symbols[node]]
-        for thing in range(cell.shape[1]):
-            gate, c, before = gates[node, thing], cell[node, thing], cell[parent, thing]
-            i, f, g, o = gate[:size], gate[size : 2 * size], gate[2 * size : 3 * size], gate[3 * size :]
-            dh, dc, d_before = d_hidden[node, thing], d_cell[node, thing], d_cell[parent, thing]
-            # One output a loop: with more, the compiler cannot rule out overlaps and gives up on vectors.
-            for j in range(size):
-                squashed[j] = _tanh(c[j])
-            for j in range(size):
-                dc[j] += dh[j] * o[j] * (ONE - squashed[j] * squashed[j])
-            for j in range(size):
-                d_before[j] += dc[j] * f[j]
-            for j in range(size):
-                di[j] = dc[j] * g[j] * i[j] * (ONE - i[j])
-            for j in range(size):
-                df[j] = dc[j] * before[j] * f[j] * (ONE - f[j])
-            for j in range(size):
-                dg[j] = dc[j] * i[j] * (ONE - g[j] * g[j])
-            for j in range(size):
-                do[j] = dh[j] * squashed[j] * o[j] * (ONE - o[j])
-            d_product = d_products[parent, thing]
-            for j in range(4 * size):
-                d_product[j] += d_gate[j]
-                d_heard[j] += d_gate[j]
+        parent, symbol = parents[node], symbols[node]
+        for k in range(cell.shape[1]):
+            # Few outputs a loop: with more, the compiler cannot rule out overlaps and gives up on vectors.
+            for j in range(SIZE):
+                o, squashed = gates[node, k, OUTPUT + j], _tanh(cell[node, k, j])
+                dc[j] = d_cell[node, k, j] + d_hidden[node, k, j] * o * (ONE - squashed * squashed)
+                d_gate[OUTPUT + j] = d_hidden[node, k, j] * squashed * o * (ONE - o)
+            for j in range(SIZE):
+                i, f, g = gates[node, k, j], gates[node, k, FORGET + j], gates[node, k, CANDIDATE + j]
+                d_gate[j] = dc[j] * g * i * (ONE - i)
+                d_gate[FORGET + j] = dc[j] * cell[parent, k, j] * f * (ONE - f)
+                d_gate[CANDIDATE + j] = dc[j] * i * (ONE - g * g)
+            for j in range(SIZE):
+                d_cell[parent, k, j] += dc[j] * gates[node, k, FORGET + j]
+            for j in range(4 * SIZE):
+                d_products[parent, k, j] += d_gate[j]
+                d_table[symbol, j] += d_gate[j]

@@ -1,0 +1,135 @@
+"""McDowell and Goodman's tables and claims, from the round-by-round scores that the runs left."""
+
+import json
+import math
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from cards_bench.reproduce.mcdowell2019_runs import OBJECTIVES, Run
+from cards_bench.statistics import Estimate, bootstrap, over_seeds
+from cards_bench.tables import Cell, Table, percent
+from cards_env.reference import Corpus
+from cards_env.reference.contexts import CONDITIONS, KINDS
+
+SPLITS = ("dev", "test")
+NAMES = {"color": "colours", "grid": "grids"}
+PAPER_TABLE_2 = {  # by training and testing: colour dev, colour test, grid dev, grid test
+    ("l0", "l0"): (0.8455, 0.8656, 0.5714, 0.5443),
+    ("l0", "l1"): (0.8472, 0.8671, 0.5694, 0.5455),
+    ("l1", "l1"): (0.8587, 0.8771, 0.6329, 0.6200),
+}
+PAPER_HUMANS = {"color": (0.9003, 0.8333, 0.8970, 0.9696), "grid": (0.9318, 0.9024, 0.9291, 0.9642)}
+PAPER_COMMONEST = {"color": "blue; purple; green", "grid": "top left blue; purple top left; purple top right"}
+
+
+class Scores:
+    def __init__(self, runs: list[Run], corpus: Corpus, folder: Path) -> None:
+        self.runs = runs
+        self.sizes = sorted({run.rounds for run in runs}, key=lambda size: size or math.inf)
+        self.rounds = {(kind, split): corpus.select(split, kind) for kind in KINDS for split in SPLITS}
+        self.records = {run: json.loads((folder / run.name / "record.json").read_text()) for run in runs}
+        self.answers = {run: dict(np.load(folder / run.name / "right.npz")) for run in runs}
+
+    def seeds(self, kind: str, objective: str, size: int | None) -> list[Run]:
+        return [run for run in self.runs if (run.kind, run.objective, run.rounds) == (kind, objective, size)]
+
+    def right(self, kind: str, objective: str, size: int | None, split: str, listener: str = "l1") -> np.ndarray:
+        """(seeds, rounds)."""
+        return np.array([self.answers[run][f"{listener} {split}"] for run in self.seeds(kind, objective, size)], float)
+
+    def gains(self, kind: str, size: int | None, split: str = "test") -> np.ndarray:
+        """Pragmatic less literal training, both tested as l1."""
+        return self.right(kind, "l1", size, split) - self.right(kind, "l0", size, split)
+
+    def frame(self) -> pd.DataFrame:
+        """One row a run."""
+        return pd.DataFrame(
+            {"kind": run.kind, "training": run.objective, "seed": run.seed}
+            | {key: self.records[run][key] for key in ("rounds", "best_step", "steps", "hardware")}
+            | {name.replace(" ", "_"): round(right.mean(), 5) for name, right in self.answers[run].items()}
+            for run in self.runs
+        )
+
+
+def over_seeds_and_games(values: np.ndarray, game_ids: np.ndarray) -> Estimate:
+    """The mean of `values` (seeds, rounds). The 95% interval allows for other seeds and for other pairs of players."""
+    return _sum(bootstrap(values.mean(axis=0), game_ids), over_seeds(values.mean(axis=1) - values.mean()))
+
+
+def _sum(one: Estimate, other: Estimate, sign: int = 1) -> Estimate:
+    """Of two independent estimates."""
+    mean, half = one.mean + sign * other.mean, math.hypot(one.high - one.low, other.high - other.low) / 2
+    return Estimate(mean, mean - half, mean + half)
+
+
+def standard_error(per_seed: np.ndarray) -> float:
+    return float(per_seed.std(ddof=1) / math.sqrt(len(per_seed))) if len(per_seed) > 1 else 0.0
+
+
+def accuracies(scores: Scores) -> Table:
+    rows = []
+    for (objective, listener), paper in PAPER_TABLE_2.items():
+        cells = [Cell(f"{objective} training, {listener} test")]
+        for (kind, split), theirs in zip(scores.rounds, paper, strict=True):
+            ours = scores.right(kind, objective, None, split, listener).mean(axis=1)
+            error = f" ± {standard_error(ours):.4f}" * (len(ours) > 1)
+            cells.append(Cell(f"{ours.mean():.4f}{error}", f"({theirs:.4f})"))
+        rows.append(cells)
+    notes = [f"Mean ± standard error; seeds: {len(ours)}. The paper's figure is in brackets."]
+    for kind in KINDS:
+        for objective in OBJECTIVES:
+            records = [scores.records[run] for run in scores.seeds(kind, objective, None)]
+            steps = "; ".join(f"{record['best_step']:,} of {record['steps']:,}" for record in records)
+            notes.append(f"Steps kept for {objective} training on {NAMES[kind]}: {steps}.")
+    headings = ["", *(f"{NAMES[kind]}, {split}" for kind, split in scores.rounds)]
+    return Table("Table 2: listener accuracy", headings, rows, notes)
+
+
+def learning_curves(scores: Scores) -> Table:
+    rows = []
+    for kind in KINDS:
+        for size in scores.sizes:
+            means = [Cell(f"{scores.right(kind, objective, size, 'dev').mean():.4f}") for objective in OBJECTIVES]
+            gains = [
+                percent(over_seeds_and_games(scores.gains(kind, size, split), scores.rounds[kind, split].game_ids), "+")
+                for split in SPLITS
+            ]
+            rows.append([Cell(NAMES[kind]), Cell(f"{size:,}" if size else "all"), *means, *gains])
+    headings = ["game", "rounds", "l0 training, dev", "l1 training, dev", "gain on dev", "gain on test"]
+    note = "Both are tested as l1. Gains are in points, with 95% intervals over seeds and games."
+    return Table("Figure 4: accuracy by training size", headings, rows, [note], names=2)
+
+
+def claims(scores: Scores) -> Table:
+    def gain(kind: str, per_round: np.ndarray) -> Estimate:
+        return over_seeds_and_games(per_round, scores.rounds[kind, "test"].game_ids)
+
+    full = {kind: gain(kind, scores.gains(kind, None)) for kind in KINDS}
+    found = {f"Pragmatic training beats literal training on {NAMES[kind]}": full[kind] for kind in KINDS}
+    found["It gains more on grids than on colours"] = _sum(full["grid"], full["color"], sign=-1)
+    for kind in KINDS:
+        for size in scores.sizes[:-1]:
+            more = gain(kind, scores.gains(kind, size) - scores.gains(kind, None))
+            found[f"On {NAMES[kind]}, it gains more from {size:,} rounds than from all"] = more
+    rows = [
+        [Cell(claim), Cell("holds" if low > 0 else "fails" if high < 0 else "undecided"), percent(estimate, "+")]
+        for claim, estimate in found.items()
+        for _, low, high in [estimate]
+    ]
+    note = "On the test splits, with 95% intervals over seeds and games. One seed gives no interval."
+    return Table("The paper's claims", ["claim", "verdict", "points"], rows, [note], names=2)
+
+
+def humans(corpus: Corpus) -> Table:
+    rows = []
+    for kind in KINDS:
+        rounds = corpus.select(kind=kind)
+        shares = [rounds.correct.mean(), *(rounds.correct[rounds.condition == index].mean() for index in range(3))]
+        common = "; ".join(text for text, _ in Counter(text.lower() for text in rounds.texts).most_common(3))
+        figures = (Cell(f"{a:.4f}", f"({b:.4f})") for a, b in zip(shares, PAPER_HUMANS[kind], strict=True))
+        rows.append([Cell(NAMES[kind]), Cell(common, f"({PAPER_COMMONEST[kind]})"), *figures])
+    headings = ["game", "commonest utterances", "human accuracy", *CONDITIONS]
+    return Table("Figure 3: the corpora", headings, rows, ["The paper's are in brackets."], names=2)
