@@ -2,10 +2,14 @@
 
 import hashlib
 import os
+import re
+import tomllib
+import unicodedata
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
@@ -32,6 +36,17 @@ def read_text(path: StrPath, what: str, max_bytes: int) -> str:
         raise InputError(f"Cannot read the {what} {path}: {error.strerror}.") from None
     except UnicodeDecodeError as error:
         raise InputError(f"The {what} {path} is not UTF-8 text (byte {error.start}). Save it as UTF-8.") from None
+
+
+def read_toml(path: StrPath, what: str, max_bytes: int) -> dict[str, Any]:
+    text = read_text(path, what, max_bytes)
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        place = re.search(r"line (\d+), column (\d+)", str(error))
+        found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
+        hint = f", at {unicodedata.name(found, repr(found)).lower()}" if found else ""  # it may be invisible
+        raise InputError(f"The {what} {path} is not TOML: {error}{hint}.") from None
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """The `cards-bench` command. It imports no game until one is needed, so that `--help` answers at once."""
 
 import importlib
+import io
 import pkgutil
 import sys
 from pathlib import Path
@@ -36,6 +37,8 @@ def build() -> typer.Typer:
 
 def main(arguments: list[str] | None = None) -> None:
     sys.path.insert(0, str(Path.cwd()))  # for module:Class
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a table must not be lost to a terminal's narrow encoding
     try:
         build()(arguments, prog_name="cards-bench")
     except (ValueError, OSError) as error:

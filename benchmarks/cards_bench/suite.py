@@ -1,6 +1,5 @@
 """A suite is frozen data: games, seats, partners, a seed and numbers of episodes, read from TOML."""
 
-import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,7 @@ from cards_env.checkpoint import MANIFEST
 from cards_env.errors import one_of, whole_number
 from cards_env.game import CHANNELS
 from cards_env.registry import game_name, game_options
-from cards_env.storage import read_text
+from cards_env.storage import read_toml
 
 FORMAT = 1
 SHIPPED = Path(__file__).parent / "suites"
@@ -66,11 +65,9 @@ def read_suite(name: str) -> Suite:
     path = shipped_suites().get(name, Path(name))
     if not path.exists():
         raise InputError(f"Unknown suite {name!r}. Choose from: {', '.join(shipped_suites())}; or give a TOML file.")
-    text = read_text(path, "suite", MAX_BYTES)
+    table = read_toml(path, "suite", MAX_BYTES)
     try:
-        return _suite(tomllib.loads(text), path)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"The suite {path} is not TOML: {error}.") from None
+        return _suite(table, path)
     except InputError as error:
         raise InputError(f"In the suite {path}: {error}") from None
 
@@ -83,7 +80,7 @@ def _suite(table: dict[str, Any], path: Path) -> Suite:
         raise InputError("there must be a [[games]] section for each game, and at least one.")
     settings = tuple(_setting(each, path.parent) for each in table["games"])
     return Suite(
-        name=table.get("name", path.stem),
+        name=table.get("name") or path.stem,
         settings=settings,
         version=table.get("version", 1),
         about=table.get("about", ""),

@@ -69,6 +69,8 @@ def test_a_changed_suite_says_so():
 GAME = '[[games]]\ngame = "Cards-v0"\n'
 BAD_SUITES = {
     "games = ": "is not TOML",
+    "seed =\xa01": "(at line 1, column 7), at no-break space",
+    "name = “mine”": "at left double quotation mark",
     "format = 2": "this release reads format 1",
     "seed = 1": "there must be a [[games]] section",
     "sede = 1\n" + GAME: "Unknown key 'sede'",
@@ -83,7 +85,7 @@ BAD_SUITES = {
 
 @pytest.mark.parametrize(("text", "message"), BAD_SUITES.items(), ids=BAD_SUITES.values())
 def test_a_bad_suite_is_refused(tmp_path, text, message):
-    (tmp_path / "s.toml").write_text(text)
+    (tmp_path / "s.toml").write_text(text, "utf-8")
     with pytest.raises(InputError, match="s.toml") as error:  # noqa: RUF043
         read_suite(str(tmp_path / "s.toml"))
     assert message in str(error.value)

@@ -2,7 +2,6 @@
 
 import math
 import os
-import tomllib
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ from urllib.parse import urlsplit
 
 from cards_env import CannotPlay, InputError
 from cards_env.errors import one_of, whole_number
-from cards_env.storage import read_text
+from cards_env.storage import read_toml
 from cards_env.views.text import COLORS
 
 PREFIX = "CARDS_LLM_"
@@ -63,10 +62,7 @@ def read_settings(path: Path | None) -> Settings:
     if path is None:
         given = {name: value for name in kinds if (value := os.environ.get(PREFIX + name.upper()))}
     else:
-        try:
-            given = tomllib.loads(read_text(path, "llm settings", 100_000))
-        except tomllib.TOMLDecodeError as error:
-            raise InputError(f"The llm settings {path} are not TOML: {error}.") from None
+        given = read_toml(path, "llm settings file", 100_000)
     for name, value in given.items():
         one_of("llm setting", name, kinds)
         try:
