@@ -24,12 +24,13 @@ class VectorSeatEnv(VectorEnv):
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
+        self.closed = True  # until there is a screen: Gymnasium 1.2 closes even an env that failed to build
         one_of("autoreset_mode", getattr(autoreset_mode, "value", autoreset_mode), [m.value for m in AutoresetMode])
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.metadata = {**METADATA, "autoreset_mode": self.autoreset_mode}
         self.seat = Seat(game, num_envs, seat, partner, **options)
         self.game = self.seat.game
-        self.screen = Screen(self.seat.rules, render_mode)
+        self.screen, self.closed = Screen(self.seat.rules, render_mode), False
         self.render_mode = render_mode
         self.num_envs = num_envs
         self.single_observation_space = self.game.observation_space(self.seat.name)
