@@ -102,10 +102,11 @@ class SB3Model(PolicyAgent):
     """Your own SB3 model, named as sb3:PATH.zip. Loading it runs a pickle, so name only files that you trust."""
 
     def __init__(self, game: Game, seat: str, checkpoint: Path | None = None) -> None:
-        if checkpoint is None:
+        if checkpoint is None or checkpoint.is_dir():  # a folder's manifest must not be able to ask for a pickle
             raise CannotPlay("sb3 plays a model of your own. Name it as sb3:PATH.zip.")
         try:
-            saved: Any = load_from_zip_file(checkpoint, device="cpu")
+            with checkpoint.open("rb") as file:
+                saved: Any = load_from_zip_file(file, device="cpu")
             data, weights = saved[0], saved[1]["policy"]
             policy_class, network = data["policy_class"], data["policy_kwargs"]
             trained_on = data["observation_space"], data["action_space"]

@@ -7,13 +7,12 @@ from typing import Any
 import torch
 from gymnasium import spaces
 from sb3_contrib import MaskablePPO, RecurrentPPO
-from sb3_contrib.common.maskable.policies import MaskableMultiInputActorCriticPolicy
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import ConstantSchedule
 from stable_baselines3.common.vec_env import VecEnv
 
 from cards_agents.rl.features import extractor_for
-from cards_agents.rl.masking import MaskedDQN, MaskedLstmPolicy, MaskedQPolicy
+from cards_agents.rl.masking import MaskedDQN, MaskedLstmPolicy, MaskedPolicy, MaskedQPolicy
 from cards_agents.rl.settings import Settings
 from cards_env.errors import InputError, one_of
 
@@ -82,7 +81,7 @@ class Algorithm:
 
 
 ALGORITHMS = {
-    "ppo": Algorithm(MaskablePPO, MaskableMultiInputActorCriticPolicy, _ppo_arguments),
+    "ppo": Algorithm(MaskablePPO, MaskedPolicy, _ppo_arguments),
     "recurrent-ppo": Algorithm(
         RecurrentPPO,
         MaskedLstmPolicy,

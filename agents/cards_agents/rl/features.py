@@ -23,17 +23,18 @@ def is_text(box: Any) -> bool:
 
 
 class CountsExtractor(BaseFeaturesExtractor):
-    """Any game: a small integer x becomes the bits x ≥ 1, x ≥ 2, …, text a bag of words, and the rest stays as it is."""
+    """Any game: a small integer x becomes the bits x ≥ 1, x ≥ 2, …, text a bag of words, and any other number is scaled."""
 
     entries: torch.Tensor
     floors: torch.Tensor
     scales: torch.Tensor
+    limits: torch.Tensor
 
     def __init__(self, observation_space: spaces.Dict) -> None:
         boxes: dict[str, Any] = {key: box for key, box in observation_space.items() if key != "action_mask"}
         texts = [key for key, box in boxes.items() if is_text(box)]
         numbers = [key for key in boxes if key not in texts]
-        columns = []  # for each feature: its entry of the observation, where it starts to rise, and over what range
+        columns = []  # for each feature: its entry of the observation, where it is 0, its range, and its limits
         ranges = [
             (low, high, boxes[key].dtype.kind in "iu")
             for key in numbers
@@ -41,20 +42,23 @@ class CountsExtractor(BaseFeaturesExtractor):
         ]
         for entry, (low, high, whole) in enumerate(ranges):
             if whole and high - low <= MOST_STEPS:
-                columns += [(entry, floor, 1) for floor in range(low, high)]
+                columns += [(entry, floor, 1, 0, 1) for floor in range(low, high)]
             else:
-                columns.append((entry, low, high - low) if 0 < high - low < np.inf else (entry, 0, 1))
+                floor, span = (low, high - low) if 0 < high - low < np.inf else (0, 1)
+                columns.append((entry, floor, span, -np.inf, np.inf))
         super().__init__(observation_space, len(columns) + SIZE * len(texts))
         self.numbers = numbers
         self.readers = nn.ModuleDict({key: TextReader(SIZE) for key in texts})
-        entries, floors, scales = torch.tensor(columns, dtype=torch.float32).T
+        entries, floors, scales, *limits = torch.tensor(columns, dtype=torch.float32).T
         self.register_buffer("entries", entries.long(), persistent=False)
         self.register_buffer("floors", floors.contiguous(), persistent=False)
         self.register_buffer("scales", 1 / scales, persistent=False)
+        self.register_buffer("limits", torch.stack(limits), persistent=False)
 
     def forward(self, observations: Tensors) -> torch.Tensor:
         flat = torch.cat([observations[key].flatten(1) for key in self.numbers], 1)
-        features = flat.gather(1, self.entries.expand(len(flat), -1)).sub_(self.floors).mul_(self.scales).clamp_(0, 1)
+        features = flat.gather(1, self.entries.expand(len(flat), -1)).sub_(self.floors).mul_(self.scales)
+        features.clamp_(*self.limits)
         for key, reader in self.readers.items():
             words = reader(observations[key])
             features = torch.cat([features, words.total(words.vectors, len(flat))], 1)

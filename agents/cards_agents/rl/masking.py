@@ -1,9 +1,12 @@
-"""Masks for the two algorithms that SB3 ships without them. Both read the observation's `action_mask`, if it has one."""
+"""Masks: a quicker one for MaskablePPO, and one each for the two algorithms that SB3 ships without."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import torch
+from gymnasium import spaces
+from sb3_contrib.common.maskable.policies import MaskableMultiInputActorCriticPolicy
 from sb3_contrib.common.recurrent.policies import RecurrentMultiInputActorCriticPolicy
 from stable_baselines3 import DQN
 from stable_baselines3.common.distributions import Distribution
@@ -14,6 +17,44 @@ FORBIDDEN = -1e8
 
 def _masked(values: torch.Tensor, mask: torch.Tensor | None) -> torch.Tensor:
     return values if mask is None else values.masked_fill(mask == 0, FORBIDDEN)
+
+
+class Choices:
+    """What MaskablePPO asks of a distribution, for `slots` choices of equal size.
+
+    It normalises once, where sb3-contrib's own normalises and validates three times.
+    """
+
+    def __init__(self, logits: torch.Tensor, slots: int) -> None:
+        self.logits = logits.view(len(logits), slots, -1)
+
+    def apply_masking(self, masks: Any) -> None:
+        self.logits = _masked(self.logits, torch.as_tensor(masks, device=self.logits.device).view_as(self.logits))
+
+    @cached_property
+    def logs(self) -> torch.Tensor:
+        return self.logits.log_softmax(2)
+
+    def get_actions(self, deterministic: bool = False) -> torch.Tensor:
+        if deterministic:
+            return self.logits.argmax(2)
+        below = self.logits.softmax(2).cumsum(2)
+        point = (1 - torch.rand_like(below[:, :, :1])) * below[:, :, -1:]  # above 0, so never on a masked action
+        return torch.searchsorted(below, point).squeeze(2)
+
+    def log_prob(self, actions: torch.Tensor) -> torch.Tensor:
+        return self.logs.gather(2, actions.long().view(len(actions), -1, 1)).sum((1, 2))
+
+    def entropy(self) -> torch.Tensor:
+        return -(self.logits.softmax(2) * self.logs).sum((1, 2))
+
+
+class MaskedPolicy(MaskableMultiInputActorCriticPolicy):
+    def _get_action_dist_from_latent(self, latent_pi: torch.Tensor) -> Any:
+        sizes = self.action_space.nvec if isinstance(self.action_space, spaces.MultiDiscrete) else [0]
+        if len(set(sizes)) > 1:
+            return super()._get_action_dist_from_latent(latent_pi)
+        return Choices(self.action_net(latent_pi), len(sizes))
 
 
 class MaskedLstmPolicy(RecurrentMultiInputActorCriticPolicy):

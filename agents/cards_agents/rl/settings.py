@@ -39,8 +39,10 @@ class Settings:
     buffer: int = _within(200_000, 1, 10**8)  # steps remembered
     target_every: int = _within(20_000, 1, 10**9)  # steps between copies to the target network
     exploration: float = _within(0.5, 0, 1)  # ε, which falls to 0.01 by halfway
-    # A bonus for each unit by which a field of the player's own observation rises. It falls to 0 by halfway.
+    # A bonus for each unit by which a field of the player's own observation rises.
     shaping: Mapping[str, float] = field(default_factory=dict)
+    shaping_kept: float = _within(0.0, 0, 1)  # the share of the bonuses that they fall to, by halfway
+    shaping_goal: str = ""  # once this field is not all zero, the other bonuses stop
 
     def __post_init__(self) -> None:
         for each in fields(self):
@@ -52,6 +54,8 @@ class Settings:
         object.__setattr__(self, "hidden", tuple(whole_number("A hidden layer", size, 1, 8192) for size in self.hidden))
         if not isinstance(self.shaping, Mapping):
             raise InputError(f"shaping must be a table of bonuses, such as {{found = 0.2}}, not {self.shaping!r}.")
+        if not isinstance(self.shaping_goal, str):
+            raise InputError(f'shaping_goal must name a field, such as "found", not {self.shaping_goal!r}.')
         for name, bonus in self.shaping.items():
             _number(f"The bonus for {name}", bonus, -100, 100)
 

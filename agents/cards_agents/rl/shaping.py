@@ -12,9 +12,12 @@ from cards_env.sb3 import GameVecEnv
 
 
 class Shaped(VecEnvWrapper):
-    """Pays `strength` × the bonus for each unit by which a named field of the observation rises, less for a fall."""
+    """Pays `strength` × the bonus for each unit by which a named field of the observation rises, less for a fall.
 
-    def __init__(self, env: GameVecEnv, bonuses: Mapping[str, float]) -> None:
+    While the field `goal` is not all zero, it alone is paid for: one who has found the card gains nothing by searching.
+    """
+
+    def __init__(self, env: GameVecEnv, bonuses: Mapping[str, float], goal: str = "") -> None:
         super().__init__(env)
         fields = getattr(env.game, "fields", None)
         if fields is None:
@@ -24,14 +27,19 @@ class Shaped(VecEnvWrapper):
         for name, bonus in bonuses.items():
             one_of("field to shape", name, fields)
             self.weights[fields[name]] = bonus
+        if goal:
+            one_of("shaping_goal", goal, fields)
+        self.goal = fields.get(goal, slice(0))
 
     def reset(self) -> Any:
         observations: Any = self.venv.reset()
-        self.potential = observations["observation"] @ self.weights
+        self.seen = observations["observation"].astype(np.float32)
         return observations
 
     def step_wait(self) -> Any:
         observations: Any
         observations, rewards, dones, infos = self.venv.step_wait()
-        before, self.potential = self.potential, observations["observation"] @ self.weights
-        return observations, rewards + self.strength * (self.potential - before) * ~dones, dones, infos
+        before, self.seen = self.seen, observations["observation"].astype(np.float32)
+        rise, reached = self.seen - before, before[:, self.goal].any(1)
+        bonus = np.where(reached, rise[:, self.goal] @ self.weights[self.goal], rise @ self.weights)
+        return observations, rewards + self.strength * bonus * ~dones, dones, infos

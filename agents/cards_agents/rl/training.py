@@ -92,12 +92,10 @@ def _learners(run: Run, game: Game, device: str) -> dict[str, Any]:
         )
         for seat in (game.seats if independent else [run.seat])
     }
-    learners = {
-        name: algorithm.learner(
-            settings, Shaped(env, settings.shaping) if settings.shaping else env, _seed(run, name, 0), device
-        )
-        for name, env in envs.items()
-    }
+    learners = {}
+    for name, env in envs.items():
+        shaped = Shaped(env, settings.shaping, settings.shaping_goal) if settings.shaping else env
+        learners[name] = algorithm.learner(settings, shaped, _seed(run, name, 0), device)
     for name in game.seats if independent else ():
         other = game.partner_of(name)
         envs[name].seat.partner = PolicyAgent(game, other, learners[other].policy, greedy=False)
@@ -131,7 +129,7 @@ def _learn(run: Run, game: Game, learners: dict[str, Any], folder: Path) -> None
             for model in learners.values():
                 anneal(model, settings, done)
                 if isinstance(model.env, Shaped):
-                    model.env.strength = max(1 - 2 * done, 0)
+                    model.env.strength = settings.shaping_kept + (1 - settings.shaping_kept) * max(1 - 2 * done, 0)
                 model.learn(1, log_interval=None, reset_num_timesteps=False)  # one rollout, and its update
             before, steps = steps, model.num_timesteps
             spent = time.process_time() - began

@@ -1,4 +1,4 @@
-"""`cards-bench train ppo`, `recurrent-ppo` and `dqn`."""
+"""`cards-bench train ppo`, `recurrent-ppo`, `dqn` and `baselines`."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -62,3 +62,25 @@ def train(
 
 for name, summary in ALGORITHMS.items():
     app.command(name, help=summary)(train)
+
+
+@app.command()
+def baselines(
+    names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="Only these baselines.")] = None,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="For scores, curves and commands.")] = Path("runs/rl"),
+    agents: Annotated[Path, typer.Option(metavar="DIR", help="For the trained agents.")] = Path("runs/rl-agents"),
+    seeds: Annotated[int, typer.Option(min=1, max=1000, help="How many, from 0 on.")] = 3,
+    corpus: Corpus = None,
+) -> None:
+    """Train and score the published RL baselines. The same command resumes."""
+    import torch
+
+    from cards_bench.baselines import measure, read_baselines
+    from cards_bench.baselines_summary import summarise
+
+    torch.set_num_threads(1)
+    planned = [(each, [each.run(seed, corpus) for seed in range(seeds)]) for each in read_baselines(names or ())]
+    for baseline, runs in planned:
+        measure(baseline, runs, agents, out)
+    print(summarise(out))
+    print(f"Scores, curves and commands are in {out}, and the agents in {agents}.")

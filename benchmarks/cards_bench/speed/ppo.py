@@ -1,0 +1,75 @@
+"""Stock PPO's frames a second: on Cards-v0 through our `VecEnv`, and on mpe2's speaker-listener through SuperSuit.
+
+Both get SB3's default network, the same rollout, ten epochs and one thread, and each its own best number of games and
+minibatch. A frame is one seat's step. The peers' interpreter runs this file as a script, so it imports only what the
+side being timed needs.
+"""
+
+import itertools
+import json
+import subprocess
+import sys
+import time
+from typing import Any
+
+ROLLOUT = 16_384  # frames
+GAMES = (16, 128, 1024)
+MINIBATCHES = (512, 2048, 8192)
+REPEATS = 3
+
+
+def _ours(games: int) -> Any:
+    from cards_env.sb3 import make_vec_env
+
+    return make_vec_env("Cards-v0", games, partner="self")
+
+
+def _peer(games: int) -> Any:
+    import supersuit
+    from mpe2 import simple_speaker_listener_v4
+
+    env = supersuit.pad_action_space_v0(supersuit.pad_observations_v0(simple_speaker_listener_v4.parallel_env()))
+    return supersuit.concat_vec_envs_v1(
+        supersuit.pettingzoo_env_to_vec_env_v1(env), games, num_cpus=0, base_class="stable_baselines3"
+    )
+
+
+SIDES = {"cards": (_ours, "MultiInputPolicy"), "mpe2": (_peer, "MlpPolicy")}
+
+
+def best_of(side: str) -> dict[str, Any]:
+    """The side's best `games` and `minibatch`, and its `frames_a_second` with them, timed afresh."""
+    import torch
+    from stable_baselines3 import PPO
+    from stable_baselines3.common.logger import Logger
+
+    torch.set_num_threads(1)
+    make_env, policy = SIDES[side]
+
+    def timed(env: Any, minibatch: int, rollouts: int = 1) -> float:
+        model = PPO(policy, env, n_steps=ROLLOUT // env.num_envs, batch_size=minibatch, n_epochs=10, device="cpu")
+        model.set_logger(Logger(None, []))
+        model.learn(0)  # resets the games
+        began = time.perf_counter()
+        model.learn(rollouts * ROLLOUT, reset_num_timesteps=False)
+        return model.num_timesteps / (time.perf_counter() - began)
+
+    envs = {games: make_env(games) for games in GAMES}
+    timed(envs[GAMES[1]], MINIBATCHES[-1])  # compiles and imports
+    games, minibatch = max(itertools.product(GAMES, MINIBATCHES), key=lambda each: timed(envs[each[0]], each[1]))
+    return {"games": games, "minibatch": minibatch, "frames_a_second": timed(envs[games], minibatch, REPEATS)}
+
+
+def measure(side: str, python: str = sys.executable) -> dict[str, Any]:
+    """`best_of(side)` in a fresh process of this interpreter."""
+    from cards_env import InputError
+
+    done = subprocess.run([python, "-P", __file__, side], capture_output=True, text=True, check=False)
+    if done.returncode:
+        cause = (done.stderr.strip().splitlines() or ["no message"])[-1]
+        raise InputError(f"Timing PPO on {side} with {python} failed: {cause}")
+    return json.loads(done.stdout.splitlines()[-1])
+
+
+if __name__ == "__main__":
+    print(json.dumps(best_of(sys.argv[1])))

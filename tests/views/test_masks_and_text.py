@@ -1,0 +1,73 @@
+"""Masks against brute force, and text through the channel."""
+
+import copy
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import cards_env
+from cards_env.reference import ReferenceGame
+from cards_env.registry import game_options
+
+GAMES = [cards_env.make_game(name) for name in cards_env.games()]
+MASKED = [game.name for game in GAMES if "action_mask" in game.observation_space(game.seats[0]).spaces]
+TEXTUAL = [(game.name, {}) for game in GAMES if isinstance(game, ReferenceGame)]
+TEXTUAL += [(name, {"english": True}) for name in cards_env.games() if "english" in game_options(name)]
+
+
+@pytest.mark.parametrize("name", MASKED)
+@pytest.mark.parametrize("number", [0, 1])
+def test_the_mask_permits_exactly_the_actions_that_do_something(name, number):
+    """Searching doubles as waiting, so it is always permitted. Any other action must change what someone sees."""
+    batch = cards_env.make_batch(name, 64, autoreset=False, max_cycles=100)
+    game, rng, observations = batch.game, np.random.default_rng(0), batch.reset(0)
+    seat, other = game.seats[number], game.seats[1 - number]
+    choices = game.action_space(seat).n
+
+    def outcome(action):
+        twin = copy.deepcopy(batch, {id(game): game})
+        seen = twin.step({seat: np.full(64, action), other: np.full(64, game.search)})[0]
+        heard = game.field(seen[other], "just_heard").any(1)
+        return heard | (twin.rules.players[number, :, 0] != batch.rules.players[number, :, 0]).astype(bool)
+
+    for _ in range(4):  # the first is the reset's
+        useful = np.column_stack([outcome(action) | (action == game.search) for action in range(choices)])
+        assert (observations[seat]["action_mask"] == useful)[batch.live].all()
+        assert (batch.action_masks(seat) == useful)[batch.live].all()
+        for _ in range(5):
+            observations = batch.step({each: rng.integers(choices, size=64) for each in game.seats})[0]
+
+
+def heard_after(env, message):
+    speaker, hearer = env.possible_agents
+    env.reset(seed=0)
+    return cards_env.decode(env.step({speaker: message, hearer: 0})[0][hearer]["message"])
+
+
+@pytest.mark.parametrize(("name", "options"), TEXTUAL)
+def test_any_text_that_fits_survives_the_channel(name, options):
+    env = cards_env.parallel_env(name, **options)
+
+    @settings(max_examples=40, deadline=None, derandomize=True, database=None)
+    @given(st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=128))
+    def survives(text):
+        assert heard_after(env, text) == text
+
+    survives()
+
+
+@pytest.mark.parametrize(("name", "options"), TEXTUAL)
+@pytest.mark.parametrize(
+    ("said", "heard"),
+    [("", ""), ("a" * 512, "a" * 512), ("a" * 513, "a" * 512), ("青" * 171, "青" * 170)],
+    ids=["empty", "full", "over-long", "cut between characters"],
+)
+def test_messages_at_the_limits(name, options, said, heard):
+    assert heard_after(cards_env.parallel_env(name, **options), said) == heard
+
+
+@pytest.mark.parametrize("name", [name for name, options in TEXTUAL if not options])
+def test_bytes_spoken_as_an_action_are_heard_as_text(name):
+    assert heard_after(cards_env.parallel_env(name), cards_env.encode("più blu 青")) == "più blu 青"
