@@ -18,6 +18,7 @@ OBJECTS = ("click", "alt1", "alt2")
 STATUSES = [f"{name}Status" for name in OBJECTS]
 COLORS = [f"{name}Col{channel}" for name in OBJECTS for channel in "HSL"]
 COLUMNS = ["gameid", "roundNum", "condition", *STATUSES, *COLORS, "role", "contents"]
+GROUPED = r"\d{1,3}(?:[,. ']\d{3}){2,}(?:[,.]\d{1,2})?"  # two separators cannot both be decimal marks
 FIRST_GAMES = ("1124-1", "2641-2", "5913-4")  # of train, dev and test in Monroe's own file
 
 
@@ -36,7 +37,13 @@ def read_csv(path: Path, max_bytes: int) -> list[Round]:
     counts = (cells.choice("role", ("speaker", "listener")) == 0) & (table["contents"] != "").to_numpy()
     sent = cells.number("msgTime") if "msgTime" in table else np.zeros(len(table))
     if "clkTime" in table:
-        counts &= sent <= cells.number("clkTime")
+        clicked = cells.number("clkTime")
+        rounded = counts & (sent == clicked) & table["clkTime"].str.contains("e", case=False).to_numpy()
+        fix = "all its digits, which a spreadsheet has rounded away; or delete the column, and every message counts"
+        cells.require("clkTime", ~rounded, fix)
+        counts &= sent <= clicked
+    if not counts.any():
+        raise InputError(f"The corpus {path} has no rounds: no row holds a speaker's message from before the click.")
 
     games, contents = table["gameid"].tolist(), table["contents"].tolist()
     facts = np.column_stack([conditions, splits, is_target, colors])
@@ -88,7 +95,10 @@ class _Cells:
     def number(self, column: str) -> np.ndarray:
         import pandas as pd
 
-        values = pd.to_numeric(self.table[column].str.replace(",", "."), errors="coerce").to_numpy(float)
+        texts = self.table[column].str.normalize("NFKC")
+        grouped = texts.str.fullmatch(GROUPED)
+        texts[grouped] = texts[grouped].str.replace(r"[,. '](?=\d{3})", "", regex=True)
+        values = pd.to_numeric(texts.str.replace(",", "."), errors="coerce").to_numpy(float)
         self.require(column, np.isfinite(values), "a number")
         return values
 

@@ -113,6 +113,7 @@ def test_a_csv_keeps_what_the_speaker_said_before_the_click(tmp_path):
     [
         CSV.replace(",", ";").replace("rojo;", "rojo,").replace(";50", ";50,0"),
         CSV.replace(",", "\t").replace("rojo\t", "rojo,"),
+        CSV.replace(",12,19,", ',"1,000,012.0","１.000.019,5",'),
         "\ufeff" + CSV.replace("\n", "\r\n"),
         "Our games,,\n\n" + CSV.replace("\n", "\n,,,\n"),
         CSV.replace(HEADER, HEADER.upper()).replace("speaker", " Speaker ").replace("target", "TARGET"),
@@ -135,6 +136,7 @@ def test_a_csv_as_people_save_it(tmp_path, saved):
         ('"rojo, sí"', "rojo, sí", "line 2 .* quote text"),
         ("赤", '"赤', "line 4"),
         ("a,2,", "a,1,", "Lines 2 and 6 .* differ"),
+        (",12,19,", ",1.47648E+12,1.47648E+12,", "Line 6 .* rounded away"),
         (CSV, "", "no column gameid"),
         (CSV, HEADER, "has no rounds"),
     ],
