@@ -72,14 +72,14 @@ class OneEach(BatchAgent):
 
     def reset_batch(self, fresh: np.ndarray, rng: np.random.Generator) -> None:
         self.agents += [make_agent(self.name, self.game, self.seat) for _ in range(len(fresh) - len(self.agents))]
-        for index in np.flatnonzero(fresh):
+        for index in np.flatnonzero(fresh).tolist():
             self.watch(index)
             self.agents[index].reset(np.random.default_rng(rng.integers(2**63)))
 
     def act_batch(self, observations: Arrays, live: np.ndarray) -> list[Any]:
         space = self.game.action_space(self.seat)
         actions: list[Any] = [np.zeros(space.shape, space.dtype)] * len(live)
-        for index in np.flatnonzero(live):
+        for index in np.flatnonzero(live).tolist():
             self.watch(index)
             actions[index] = self.agents[index].act({key: value[index] for key, value in observations.items()})
         return actions

@@ -69,7 +69,8 @@ class Finder(ListenerBot):
             speaks, message = self.rng.random(len(live)) < BABBLE, self.rng.integers(len(task.messages), size=len(live))
         else:
             found = task.field(observations, "found")
-            speaks, message = found.any(1) & ~task.field(observations, "said").any(1), self.message_for[found.argmax(1)]
+            speaks = (found.sum(1) > 0) & (task.field(observations, "said").sum(1) == 0)
+            message = self.message_for[found.argmax(1)]
         return np.where(speaks, task.first_message + message, actions)
 
 

@@ -17,4 +17,4 @@ class RandomAgent(BatchAgent):
         choices = space.n if isinstance(space, spaces.Discrete) else space.nvec
         # One bound for all is many times faster to draw from than an array of equal bounds.
         bound = np.max(choices) if np.ptp(choices) == 0 else choices
-        return self.rng.integers(bound, size=(len(live), *space.shape))
+        return self.rng.integers(bound, size=(len(live), *np.shape(choices)))

@@ -16,6 +16,7 @@ LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
     "*": "{*}",
     "–": "--",
     "−": "$-$",
+    "′": "$'$",
     "†": r"\dag{}",
 }
 

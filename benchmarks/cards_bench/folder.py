@@ -1,5 +1,7 @@
 """A run's folder. `run.json` says which run it is; finished chunks wait in `parts` until all are joined."""
 
+import csv
+import io
 import json
 import platform
 import re
@@ -10,6 +12,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from filelock import FileLock, Timeout
 
@@ -100,10 +103,17 @@ def columns(labels: Iterable[str], measured: bool) -> list[str]:
 
 def csv_lines(rows: pd.DataFrame, names: list[str]) -> str:
     """Rows without a header, in which no text can be taken for a formula. Success is 1 or 0."""
-    rows = rows.reindex(columns=names).astype({"success": int})
-    for name in rows.select_dtypes(exclude=["number", "bool"]):
-        rows[name] = rows[name].map({text: to_cell(str(text)) for text in rows[name].dropna().unique()})
-    return rows.to_csv(index=False, header=False, float_format="%.10g", lineterminator="\n")
+    lines = io.StringIO()
+    cells = (_cells(rows[name]) if name in rows else [""] * len(rows) for name in names)
+    csv.writer(lines, lineterminator="\n").writerows(zip(*cells, strict=True))
+    return lines.getvalue()
+
+
+def _cells(column: pd.Series) -> list[str]:
+    """Each distinct value is set once, which is several times faster than `to_csv`. A missing one is empty."""
+    codes, values = column.factorize()
+    texts = [to_cell(value) if isinstance(value, str) else f"{value:.10g}" for value in values.tolist()]
+    return np.array([*texts, ""], object)[codes].tolist()
 
 
 def write_csv(path: Path, names: list[str], pieces: Iterable[str]) -> None:

@@ -70,12 +70,12 @@ class Player:
             return construct(own_copy, seat)
 
         self.agent: Any = make_batch_agent(build, game, seat)
-        if plain := isinstance(self.agent, OneEach):
-            self.agent.watch = self._watch
-        first = self.agent.agents[0] if plain else self.agent
+        first: Any = self.agent
+        if isinstance(self.agent, OneEach):
+            self.agent.watch, first = self._watch, self.agent.agents[0]
         settings, curve = getattr(first, "settings", ""), getattr(first, "curve", None)
         self.traits = Traits(
-            batched=not plain,
+            batched=first is self.agent,
             replay=isinstance(first, Replay),
             settings=settings if isinstance(settings, str) else "",
             source=getattr(sys.modules.get(type(first).__module__), "__file__", None) or "",

@@ -43,7 +43,7 @@ class Record:
         self.opening = self.opening or moves
         self.unparsed |= {seat: np.array(move.unparsed) for seat, move in moves.items() if move.unparsed is not None}
         self.forfeited |= {seat: np.array(move.forfeited) for seat, move in moves.items() if move.forfeited is not None}
-        for index in live[:SAMPLES].nonzero()[0]:
+        for index in live[:SAMPLES].nonzero()[0].tolist():
             self.samples[index].append({seat: self._sample(seat, move, index) for seat, move in moves.items()})
 
     def close(self) -> None:

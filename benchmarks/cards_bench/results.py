@@ -195,7 +195,9 @@ class Results:
                 ]
                 if mixed and f"{agent},{agent}" in teams:
                     alone = self.rows(title, f"{agent},{agent}")
-                    among = sum(self.rows(title, name)[list(OUTCOMES)].astype(float) for name in mixed) / len(mixed)
+                    among = (
+                        pd.concat(self.rows(title, name)[list(OUTCOMES)] for name in mixed).groupby("episode").mean()
+                    )
                     estimates = {f"{outcome}_gap": gap for outcome, gap in difference(alone, among).items()}
                     for outcome in OUTCOMES:
                         estimates[f"self_{outcome}"] = bootstrap(alone[outcome], groups_of(alone))
@@ -220,7 +222,9 @@ class Results:
             record = {"setting": title, "team": team, "seeds": len(seeds)}
             for outcome in OUTCOMES:
                 means = pd.Series([np.mean([score[outcome] for score in scores]) for scores in seeds.values()])
-                record |= spread_out({outcome: over_seeds(means)}) | {f"{outcome}_sd": means.std()}
+                most = 1 if outcome == "success" else self.settings[title]["max_cycles"]
+                estimate = Estimate(*np.clip(over_seeds(means), 0, most))
+                record |= spread_out({outcome: estimate}) | {f"{outcome}_sd": means.std()}
             records.append(record)
         return _frame(records)
 

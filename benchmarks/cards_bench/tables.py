@@ -128,7 +128,7 @@ class Tables:
 
     def differences(self, against: str | None = None) -> Table:
         teams = [score["team"] for score in self.ranked]
-        base = against if against in teams else next(iter(teams), "")
+        base = against if against and against in teams else next(iter(teams), "")
         compared = {team: self.results.compare(self.title, team, base) for team in teams if team != base}
         rows = [
             (team, [shown(outcome, each[outcome], "+") for outcome in self.outcomes]) for team, each in compared.items()

@@ -37,6 +37,7 @@ MISTAKES = {
     "check llm --game Cards-v0": "llm plays no seat",
     "check random --game Chess": "Unknown game 'Chess'",
     "report .": "is not a run's folder",
+    "play ColorReference-v0 --partner human": "needs corpus=PATH",
     "play Cards-v0 --seat dealer": "Unknown Cards-v0 seat 'dealer'. Choose from: player_0, player_1",
 }
 
@@ -102,9 +103,8 @@ def test_a_suite_saved_on_windows_is_the_same_and_its_paths_are_its_own(tmp_path
 
 
 def test_crossplay_and_training_seeds_follow_from_the_rows(cli):
-    Path("s.toml").write_text(
-        f'[training_seeds]\nmethod = ["truthful", "liar"]\n{GAME}episodes = 40\ncrossplay = ["truthful", "liar", "mute"]'
-    )
+    game = f'{GAME}episodes = 40\ncrossplay = ["truthful", "liar", "mute"]'
+    Path("s.toml").write_text(f'[training_seeds]\nmethod = ["truthful", "liar"]\n{game}')
     assert "over training seeds" in cli("run", "--suite", "s.toml", "--out", "a").out
     results = read_run("a")
     moves = results.episodes.groupby("team")["moves"].mean()

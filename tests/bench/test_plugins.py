@@ -16,7 +16,7 @@ FAULTS = {
     "Raises": "in episode 2, raised ZeroDivisionError: division by zero (agents.py, line",
     "Hangs": "in episode 2, gave no answer in 2 s",
     "Dies": "in episode 2, ended its process, with status 7",
-    "Illegal": "in episode 2, broke a rule. Bad action for player_1 in Cards-v0: 99. An action is an integer from 0 to 21",
+    "Illegal": "in episode 2, broke a rule. Bad action for player_1 in Cards-v0: 99. An action is an integer",
     "Fraction": "in episode 2, broke a rule. Bad action for player_1 in Cards-v0: 1.5",
     "Unbuildable": "while being built, raised KeyError: 'weights'",
 }

@@ -26,7 +26,8 @@ def test_a_game_can_be_played_by_the_names_of_its_moves(name):
             if "action_mask" in seen:
                 assert sorted(moves.values()) == seen["action_mask"].nonzero()[0].tolist()
             move = rng.choice(list(moves))
-            assert (action := view.read(f"Let me think.\nMove: {move}", seen)) == moves[move]
+            action = view.read(f"Let me think.\nMove: {move}", seen)
+            assert action == moves[move]
         env.step(action)
 
 

@@ -85,6 +85,13 @@ def test_the_page_cannot_tell_where_the_card_or_the_partner_is(playing, game):
     pytest.fail("no two deals began in one place")
 
 
+def test_a_partner_that_has_no_english_gets_the_set_messages(playing):
+    with playing(partner="ppo") as client:
+        view = client.state["view"]
+        assert not view["english"] and client.move("top").status_code == 400
+        assert client.move(dict(view["messages"])["top"]).json["view"]["chat"][0]["text"] == "top"
+
+
 def test_a_listener_is_sent_no_target(playing):
     with playing("ColorReference-v0", "truthful") as client:
         assert client.state["view"].keys() == {"speaks", "noun", "objects", "heard"} and "end" not in client.state

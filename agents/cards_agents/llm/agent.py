@@ -46,9 +46,10 @@ class LanguageModel(BatchAgent):
 
     def act_batch(self, observations: Arrays, live: np.ndarray) -> list[Any]:
         space, seeds = self.game.action_space(self.seat), self.rng.integers(2**31, size=len(live))
-        actions: list[Any] = [np.zeros(space.shape, space.dtype)[()] for _ in live]
+        actions: list[Any] = [np.zeros(space.shape or (), space.dtype)[()] for _ in live]
         acting = live & (observations["my_turn"][:, 0] > 0) if "my_turn" in observations else live
-        seen = {index: {key: array[index] for key, array in observations.items()} for index in np.flatnonzero(acting)}
+        games = np.flatnonzero(acting).tolist()
+        seen = {index: {key: array[index] for key, array in observations.items()} for index in games}
         requests = [self._request(self.views[index], seen[index], int(seeds[index])) for index in seen]
         for index, reply in zip(seen, self.endpoint.complete(requests), strict=True):
             action = self.views[index].read(reply, seen[index])

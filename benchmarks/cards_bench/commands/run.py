@@ -53,7 +53,11 @@ def run(
 
     options = game_options(option, corpus=corpus, split=split, board=board, channel=channel)
     chosen = choose_suite(game, suite, team or (), crossplay, agent or (), episodes, seed, options)
-    folder = run_suite(chosen, out, jobs, scheduler, timeout, shlex.join(["cards-bench", *sys.argv[1:]]))
+    try:
+        folder = run_suite(chosen, out, jobs, scheduler, timeout, shlex.join(["cards-bench", *sys.argv[1:]]))
+    except KeyboardInterrupt:
+        print("Stopped. The same command resumes this run.", file=sys.stderr)
+        raise
     results = read_run(folder)
     print_results(results)
     print(printable(f"The rows are in {folder}. For the full report: cards-bench report {shlex.quote(str(folder))}"))

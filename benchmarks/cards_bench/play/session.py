@@ -18,15 +18,15 @@ from cards_bench.planning import Plan, describe_setting
 from cards_bench.play.export import corpus_round
 from cards_bench.play.journal import Journal
 from cards_bench.play.scenes import Json, scene_for
-from cards_bench.players import Misplay, Move
+from cards_bench.players import Misplay, Move, Traits
 from cards_bench.record import Record
 from cards_bench.referee import Fault, outcomes, put, seat_player
 from cards_bench.runs import RUNS, describe
 from cards_bench.suite import Setting, Suite
-from cards_env import Batch, CannotPlay, InputError, make_batch
+from cards_env import Batch, CannotPlay, InputError, make_batch, make_game
 from cards_env.agents import check_replays
 from cards_env.errors import whole_number
-from cards_env.registry import game_options
+from cards_env.registry import game_name, game_options, make_rules
 from cards_env.storage import digest
 from cards_env.streams import stream_key
 from cards_env.text import WIDTH
@@ -174,6 +174,29 @@ def team_of(seats: tuple[str, ...], seat: str, partner: str) -> list[str]:
     return [PERSON if each == seat else partner for each in seats]
 
 
+def _seating(
+    game: str, partner: str | None, seat: str | None, given: dict[str, Any]
+) -> tuple[Setting, str, str, Traits]:
+    """The first setting and seat in which the partner will play, with its name. Free English is tried first."""
+    if "channel" in given:
+        raise InputError("People play on an open channel. Leave out the option channel.")
+    refusals = []
+    for options in [{"english": True} | given] * ("english" in game_options(game)) + [given]:
+        rules = make_rules(game, 1, **options)
+        for mine in rules.game.seats if seat is None else [rules.game.check_seat(seat)]:
+            other = rules.game.partner_of(mine)
+            name = partner or rules.default_partner(other)
+            try:
+                traits = seat_player(name, rules.game, other, TIMEOUT).traits
+                if traits.replay:
+                    check_replays(rules.game, [other], "open")
+                    rules.recorded_actions(other)  # refuses a game that people did not play
+                return Setting(game, options), mine, name, traits
+            except CannotPlay as refusal:
+                refusals.append(str(refusal))
+    raise CannotPlay(" ".join(dict.fromkeys(refusals)))
+
+
 @contextmanager
 def open_session(
     game: str,
@@ -185,26 +208,11 @@ def open_session(
     command: str = "",
 ) -> Iterator[Session]:
     """Holds the run's folder while the person plays. One that holds the same team's games is carried on."""
-    options = ({"english": True} if "english" in game_options(game) else {}) | (options or {})
-    if "channel" in options:
-        raise InputError("People play on an open channel. Leave out the option channel.")
-    rules = make_batch(game, 1, **options).rules
-    described, setting = rules.game, Setting(rules.game.name, options)
-    refusals = []
-    for mine in described.seats if seat is None else [described.check_seat(seat)]:
-        other = described.partner_of(mine)
-        name = partner or rules.default_partner(other)
-        try:
-            traits = seat_player(name, described, other, TIMEOUT).traits
-            check_replays(described, [other] * traits.replay, "open")
-            break
-        except CannotPlay as refusal:
-            refusals.append(str(refusal))
-    else:
-        raise CannotPlay(" ".join(dict.fromkeys(refusals)))
-
+    setting, mine, name, traits = _seating(game_name(game), partner, seat, options or {})
+    described = make_game(setting.game, **setting.options)
+    other = described.partner_of(mine)
     team = team_of(described.seats, mine, name)
-    description = describe_setting(setting) | {"teams": {",".join(team): team}, "strangers": [], "episodes": None}
+    description: Json = describe_setting(setting) | {"teams": {",".join(team): team}, "strangers": [], "episodes": None}
     suite = Suite(f"A person with {name}", (setting,), channels=("open",))
     identity = describe(Plan(suite, settings=[description], traits={(setting.title, name, other): traits}))
     del identity["seed"]

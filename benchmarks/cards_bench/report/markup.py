@@ -1,4 +1,4 @@
-"""Tables as Markdown, and as LaTeX for the booktabs and adjustbox packages."""
+"""Tables as Markdown, and as LaTeX for the booktabs and graphicx packages."""
 
 from cards_bench.escaping import to_latex, to_markdown
 from cards_bench.tables import Table
@@ -31,15 +31,14 @@ def latex(table: Table, setting: str) -> str:
             r"\begin{table}",
             r"  \centering\small",
             rf"  \caption{{{caption}}}",
-            r"  \begin{adjustbox}{max width=\linewidth}",
+            r"  \resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"  \begin{{tabular}}{{{columns}}}",
             r"    \toprule",
             line(list(map(to_latex, table.headings))),
             r"    \midrule",
             *rows,
             r"    \bottomrule",
-            r"  \end{tabular}",
-            r"  \end{adjustbox}",
+            r"  \end{tabular}}",
             r"\end{table}",
             "",
         ]

@@ -103,4 +103,4 @@ def _markdown(results: Results, sections: list[Section]) -> str:
 
 def _latex(sections: list[Section]) -> str:
     tables = [latex(table, section.title) for section in sections for table in section.every_table]
-    return "\n".join(["% Needs \\usepackage{booktabs,adjustbox}.\n", *tables])
+    return "\n".join(["% Needs \\usepackage{booktabs,graphicx}.\n", *tables])

@@ -9,6 +9,7 @@ from PIL import Image
 from cards_bench.tables import Tables
 from cards_env import Batch, InputError, make_batch
 from cards_env.drawing import data_url
+from cards_env.storage import Arrays
 
 MOST_REPLAYS = 16  # for one setting
 MOST_FRAMES = 32  # a longer episode shows evenly spaced moves, and its first messages
@@ -36,7 +37,8 @@ def draw_replays(tables: Tables, stored: list[dict[str, Any]]) -> list[Replay]:
 
 
 def _draw(batch: Batch, replay: dict[str, Any], team: str) -> Replay:
-    rules, steps, beliefs, talk, frames = batch.rules, replay["steps"], {}, [], []
+    rules, steps, talk, frames = batch.rules, replay["steps"], [], []
+    beliefs: Arrays = {}
     batch.start(replay["seed"], replay["episode"])
     shown = set(np.linspace(0, len(steps), MOST_FRAMES).round()) if batch.game.max_cycles > 1 else {len(steps)}
     for step in range(len(steps) + 1):
