@@ -5,6 +5,9 @@ from numba import njit
 
 OPEN, MUTED, SCRAMBLED = range(3)  # the order of game.CHANNELS
 
+# For inner loops that allocate nothing. Counting references to their arrays would cost more than their work.
+kernel = njit(cache=True, _nrt=False, error_model="numpy", fastmath=True)
+
 
 @njit(inline="always")
 def fork(key: int, counter: int) -> int:

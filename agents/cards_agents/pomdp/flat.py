@@ -1,78 +1,44 @@
-"""A POMDP as plain tables over all of its states, and its split into observed and hidden parts."""
+"""A POMDP as plain tables, and the observed state that can be found in them."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
-from cards_agents.pomdp.model import Fan, Model, Node, Operator, Start
+from cards_agents.pomdp.model import Model, Node, Outcome, Start
 
-ALIKE = 0.5  # two observations share a node when the states behind them overlap by this share of their union
-WORTH_SPLITTING = 0.25  # below this mean share of all states in a node, small nodes beat one large one
+MOST_OVERLAP = 4  # the mean number of nodes that a state may belong to, beyond which one node does better
 
 
 @dataclass(frozen=True)
-class FlatPOMDP:
-    transitions: list[sparse.csr_array]  # for each action, Pr(s′ | s) as (states, states)
-    observations: list[sparse.csr_array]  # for each action, Pr(o | s′) as (states, observations)
-    rewards: np.ndarray  # expected, (actions, states)
-    start: np.ndarray
+class Flat:
     discount: float
-    is_cost: bool = False  # the file gave costs, and `rewards` holds their negatives
+    start: np.ndarray  # (states,)
+    transitions: list[sparse.csr_array]  # for each action, (states, next states)
+    observations: list[sparse.csr_array]  # for each action, (next states, observations)
+    rewards: np.ndarray  # (actions, states), in expectation
+    is_cost: bool = False  # whether the source spoke of costs, which `rewards` holds negated
 
+    def model(self) -> Model:
+        """A node is the set of states that the last observation leaves possible, so a belief spans those alone."""
+        seen = sparse.csc_array(sum(self.observations[1:], self.observations[0]))
+        supports = [tuple(np.sort(states).tolist()) for states in np.split(seen.indices, seen.indptr[1:-1])]
+        supports.append(tuple(self.start.nonzero()[0].tolist()))
+        if sum(map(len, set(supports))) > MOST_OVERLAP * len(self.start):
+            supports = [tuple(range(len(self.start)))] * len(supports)
+        numbers = {support: node for node, support in enumerate(dict.fromkeys(filter(None, supports)))}
+        members, after = [np.array(support) for support in numbers], [numbers.get(support, 0) for support in supports]
+        nodes = [self._node(states, members, after) for states in members]
+        return Model(nodes, [Start(after[-1], self.start[members[after[-1]]], 1.0)], self.discount)
 
-@dataclass(frozen=True)
-class Split:
-    """A model whose node is what the last observation gave away."""
-
-    model: Model
-    states: list[np.ndarray]  # of each node
-    node_after: np.ndarray  # each observation
-
-
-def split(pomdp: FlatPOMDP) -> Split:
-    states, node_after = _group_observations(pomdp)
-    support = pomdp.start.nonzero()[0]
-    first = next((node for node, own in enumerate(states) if np.isin(support, own).all()), len(states))
-    if first == len(states):
-        states.append(support)
-    nodes = [_node(pomdp, own, states, node_after) for own in states]
-    return Split(Model(nodes, [Start(first, pomdp.start[states[first]], 1.0)], pomdp.discount), states, node_after)
-
-
-def _group_observations(pomdp: FlatPOMDP) -> tuple[list[np.ndarray], np.ndarray]:
-    behind = sparse.csr_array(sum(pomdp.observations[1:], pomdp.observations[0]).T)  # (observations, states)
-    size = behind.shape[1]
-    states: list[np.ndarray] = []
-    holders: list[list[int]] = [[] for _ in range(size)]  # the nodes that hold each state
-    node_after = np.zeros(behind.shape[0], int)
-    for observation in np.argsort(-np.diff(behind.indptr), kind="stable"):
-        own = behind.indices[behind.indptr[observation] : behind.indptr[observation + 1]]
-        if not len(own):
-            continue
-        nodes, common = np.unique(np.array([node for state in own for node in holders[state]], int), return_counts=True)
-        likeness = common / (len(own) + np.array([len(states[node]) for node in nodes]) - common)
-        node = nodes[likeness.argmax()] if len(nodes) and likeness.max() >= ALIKE else len(states)
-        if node == len(states):
-            states.append(own[:0])
-        for state in np.setdiff1d(own, states[node]):
-            holders[state].append(node)
-        states[node], node_after[observation] = np.union1d(states[node], own), node
-    if size <= 32 or np.average([len(own) for own in states], weights=[len(own) for own in states]) > WORTH_SPLITTING * size:
-        return [np.arange(size)], np.zeros_like(node_after)
-    return states, node_after
-
-
-def _node(pomdp: FlatPOMDP, own: np.ndarray, states: list[np.ndarray], node_after: np.ndarray) -> Node:
-    outcomes = defaultdict(list)
-    for action, (transition, observation) in enumerate(zip(pomdp.transitions, pomdp.observations, strict=True)):
-        rows = transition[own]
-        for seen in np.unique(observation[np.unique(rows.indices)].indices):
-            there = states[node_after[seen]]
-            outcomes[node_after[seen]].append((action, rows[:, there] * observation[there][:, [seen]].toarray().T))
-    fans = [
-        Fan(int(target), np.array([action for action, _ in group]), Operator(sparse.hstack([part for _, part in group])))
-        for target, group in outcomes.items()
-    ]
-    return Node(np.arange(len(pomdp.rewards)), pomdp.rewards[:, own].astype(np.float32), fans)
+    def _node(self, states: np.ndarray, members: list[np.ndarray], after: list[int]) -> Node:
+        outcomes = []
+        for action, (moves, sights) in enumerate(zip(self.transitions, self.observations, strict=True)):
+            move = moves[states].tocoo()
+            joint = sparse.csc_array(sparse.diags_array(move.data) @ sights[move.col])  # (moves, observations)
+            for sight in np.diff(joint.indptr).nonzero()[0]:
+                part, there = slice(joint.indptr[sight], joint.indptr[sight + 1]), members[after[sight]]
+                cells = move.row[joint.indices[part]], np.searchsorted(there, move.col[joint.indices[part]])
+                factor = sparse.csr_array((joint.data[part], cells), (len(states), len(there)))
+                outcomes.append(Outcome(action, after[sight], (factor,)))
+        return Node(np.arange(len(self.rewards)), self.rewards[:, states], outcomes)

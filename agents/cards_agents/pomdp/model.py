@@ -1,83 +1,97 @@
-"""A POMDP whose state is split into an observed part, the node, and a hidden part that beliefs range over."""
+"""A POMDP whose state is a node, which the agent knows, and a hidden part, over which it keeps a belief."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-DENSE_ABOVE = 0.1  # the share of nonzero entries past which a dense product is faster
-SMALL = 4096  # entries; a sparse product's overhead outweighs all the work of such a matrix
 
-Matrix = np.ndarray | sparse.csr_array
+class Outcome(NamedTuple):
+    """One observation after one choice. The product of `factors` is Pr(next hidden state, observation | hidden state).
 
-
-class Operator:
-    """A product of matrices, each kept dense or sparse as suits it. Low-rank parts stay cheap as two factors."""
-
-    def __init__(self, *factors: np.ndarray | sparse.sparray) -> None:
-        self.factors = [_suited(factor) for factor in factors]
-        self.transposes = [_suited(factor.T) for factor in factors]
-
-    def push(self, beliefs: np.ndarray) -> np.ndarray:
-        """Mᵀ · (rows, n): carries beliefs forward."""
-        for transpose in self.transposes:
-            beliefs = transpose @ beliefs
-        return beliefs
-
-    def pull(self, values: np.ndarray) -> np.ndarray:
-        """M · (columns, n): carries values back."""
-        for factor in reversed(self.factors):
-            values = factor @ values
-        return values
-
-
-def _suited(matrix: np.ndarray | sparse.sparray) -> Matrix:
-    compressed = sparse.csr_array(matrix, dtype=np.float32)
-    compressed.eliminate_zeros()
-    entries = compressed.shape[0] * compressed.shape[1]
-    return compressed.toarray() if entries <= SMALL or compressed.nnz > DENSE_ABOVE * entries else compressed
-
-
-@dataclass(frozen=True)
-class Fan:
-    """k outcomes, each an action and an observation, that lead to one node.
-
-    The operator is (hidden, k × the target's hidden), and holds Pr(s′, o | s, a) for each outcome, side by side.
-    Where an action's outcomes sum to less than one, the rest ends the episode.
+    Probability that no outcome of a choice takes up ends the episode. Outcomes may share their `factors`.
     """
 
-    target: int
-    choices: np.ndarray  # (k,): each outcome's action, as an index into its node's actions
-    operator: Operator
-
-    def successors(self, beliefs: np.ndarray) -> np.ndarray:
-        """Bayes' rule, unnormalised: from (hidden, n) to (k, the target's hidden, n)."""
-        return self.operator.push(beliefs).reshape(len(self.choices), -1, beliefs.shape[1])
+    choice: int  # an index into the node's actions
+    target: int  # the next node
+    factors: tuple[sparse.csr_array, ...]
 
 
-@dataclass(frozen=True)
-class Node:
-    actions: np.ndarray  # the model's number for each action that is worth taking here
-    rewards: np.ndarray  # float32 (actions, hidden)
-    fans: Sequence[Fan]
-
-    @property
-    def hidden(self) -> int:
-        return self.rewards.shape[1]
+class Node(NamedTuple):
+    actions: np.ndarray  # (choices,)
+    rewards: np.ndarray  # (choices, hidden)
+    outcomes: list[Outcome]
+    advised: bool = False  # whether the model's advice can be heard here
 
 
-@dataclass(frozen=True)
-class Start:
+class Start(NamedTuple):
     node: int
     belief: np.ndarray
     probability: float
 
 
+class Tables(NamedTuple):
+    """A model in flat arrays. Each `first_x` gives, for everything of one kind, where its x begin and end."""
+
+    discount: float
+    hidden: np.ndarray  # by node
+    advised: np.ndarray
+    advice: np.ndarray
+    first_choice: np.ndarray
+    first_reward: np.ndarray  # by choice
+    rewards: np.ndarray
+    first_outcome: np.ndarray
+    target: np.ndarray  # by outcome
+    operator: np.ndarray
+    first_factor: np.ndarray  # by operator
+    first_row: np.ndarray  # by factor
+    width: np.ndarray
+    first_entry: np.ndarray  # by row
+    column: np.ndarray  # by entry
+    chance: np.ndarray
+
+
 @dataclass(frozen=True)
 class Model:
-    nodes: Sequence[Node]
-    starts: Sequence[Start]
+    """`advice` is Pr(message | hidden state), (messages, hidden): evidence that may come, and no plan counts on."""
+
+    nodes: list[Node]
+    starts: list[Start]
     discount: float
-    # Evidence that the plan does not count on but must be ready for: (node, beliefs (n, hidden), rng) → new weights.
-    surprise: Callable[[int, np.ndarray, np.random.Generator], np.ndarray] | None = None
+    advice: np.ndarray | None = None
+
+    @cached_property
+    def tables(self) -> Tables:
+        by_choice = [
+            [outcome for outcome in node.outcomes if outcome.choice == choice]
+            for node in self.nodes
+            for choice in range(len(node.actions))
+        ]
+        outcomes = [outcome for group in by_choice for outcome in group]
+        operators = {id(outcome.factors): outcome.factors for outcome in outcomes}
+        number = {key: index for index, key in enumerate(operators)}
+        factors = [sparse.csr_array(factor) for product in operators.values() for factor in product]
+        return Tables(
+            discount=float(self.discount),
+            hidden=np.array([node.rewards.shape[1] for node in self.nodes]),
+            advised=np.array([node.advised for node in self.nodes]),
+            advice=np.array(np.ones((1, 1)) if self.advice is None else self.advice, np.float32, order="C"),
+            first_choice=bounds([len(node.actions) for node in self.nodes]),
+            first_reward=bounds([len(row) for node in self.nodes for row in node.rewards]),
+            rewards=np.concatenate([node.rewards.ravel() for node in self.nodes], dtype=np.float32),
+            first_outcome=bounds([len(group) for group in by_choice]),
+            target=np.array([outcome.target for outcome in outcomes], np.int64),
+            operator=np.array([number[id(outcome.factors)] for outcome in outcomes], np.int64),
+            first_factor=bounds([len(product) for product in operators.values()]),
+            first_row=bounds([factor.shape[0] for factor in factors]),
+            width=np.array([factor.shape[1] for factor in factors], np.int64),
+            first_entry=bounds(np.concatenate([np.diff(factor.indptr) for factor in factors])).astype(np.uint32),
+            column=np.concatenate([factor.indices for factor in factors]).astype(np.uint32),
+            chance=np.concatenate([factor.data for factor in factors], dtype=np.float32),
+        )
+
+
+def bounds(sizes: list[int] | np.ndarray) -> np.ndarray:
+    return np.concatenate([[0], np.cumsum(sizes)]).astype(np.int64)

@@ -17,8 +17,15 @@ class Policy:
         """The first action of the best plan for each of (n, hidden) beliefs."""
         return self.actions[node][(beliefs @ self.alphas[node].T).argmax(1)]
 
+    def act_each(self, nodes: np.ndarray, beliefs: np.ndarray) -> np.ndarray:
+        """The same, where each belief has a node of its own."""
+        actions = np.zeros(len(nodes), np.int64)
+        for node in np.unique(nodes):
+            actions[nodes == node] = self.act(node, beliefs[nodes == node])
+        return actions
+
     def start_value(self, model: Model) -> float:
-        """A lower bound on the model's optimal value."""
+        """A lower bound on what this policy earns, and so on the model's optimal value."""
         return float(sum(start.probability * (self.alphas[start.node] @ start.belief).max() for start in model.starts))
 
     def to_arrays(self) -> Arrays:

@@ -1,0 +1,200 @@
+"""The solver's store of plans. A plan is a first choice, a plan for each outcome of it, and its alpha vector.
+
+Backups look only at the plans in recent use. An older one is kept while any of those leads to it. So the final policy
+holds every plan that its own plans go on to, and earns at least the value that it claims, from any belief.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from cards_agents.pomdp.model import Model, Tables, bounds
+from cards_agents.pomdp.policy import Policy
+from cards_env.kernels import kernel
+
+
+class Plans(NamedTuple):
+    """Plans 0 to nodes − 1 are the floors. Arrays have room to spare."""
+
+    size: np.ndarray  # (1,): how many plans there are
+    node: np.ndarray  # by plan
+    choice: np.ndarray  # among all the model's choices
+    sequels: np.ndarray  # (plans, most outcomes of a choice)
+    used: np.ndarray  # the last round in which it was the best at some belief
+    first_value: np.ndarray
+    values: np.ndarray
+    count: np.ndarray  # by node: how many plans are in use
+    first_slot: np.ndarray
+    first_cell: np.ndarray
+    in_slot: np.ndarray  # by slot: a plan in use
+    cells: np.ndarray  # for each node a (hidden, slots) matrix, so that a belief's zeros cost nothing
+    scores: np.ndarray  # scratch, by slot
+    support: np.ndarray  # scratch, by hidden state
+
+
+def floors(model: Tables) -> Plans:
+    """For each node, a plan that repeats the safest choice for ever."""
+    nodes = np.arange(len(model.hidden))
+    worst = np.minimum.reduceat(model.rewards, model.first_reward[:-1])
+    safest = np.array([first + each.argmax() for first, each in zip(model.first_choice[:-1], np.split(worst, model.first_choice[1:-1]), strict=True)])
+    values = np.full(model.hidden.sum(), min(worst[safest].min(), 0) / (1 - model.discount), np.float32)
+    sequels = np.zeros((len(nodes), max(np.diff(model.first_outcome).max(), 1)), np.int32)
+    return _stored(model, nodes, safest, sequels, 0 * nodes, [values], nodes, 0)
+
+
+def pruned(model: Tables, plans: Plans, since: int, room: int) -> Plans:
+    """The store with only the plans used since a round in use, and with room for `room` new plans at least."""
+    in_use = plans.in_slot[plans.in_slot >= 0]
+    latest = np.zeros(len(model.hidden), np.int64)
+    np.maximum.at(latest, plans.node[in_use], plans.used[in_use])
+    in_use = in_use[plans.used[in_use] >= np.minimum(since, latest)[plans.node[in_use]]]  # no node is left with none
+    if not is_full(model, plans, room):
+        return _laid_out(model, plans, in_use)
+    kept = _reachable(plans, in_use)
+    number = np.zeros(len(plans.node), np.int32)
+    number[kept] = np.arange(len(kept))
+    return _stored(
+        model, plans.node[kept], plans.choice[kept], number[plans.sequels[kept]], plans.used[kept],
+        _alphas(plans, kept), number[in_use], room,
+    )  # fmt: skip
+
+
+def is_full(model: Tables, plans: Plans, room: int) -> bool:
+    size = plans.size[0]
+    return size + room >= len(plans.node) or plans.first_value[size] + room * model.hidden.max() > len(plans.values)
+
+
+def is_crowded(plans: Plans) -> bool:
+    """Whether some node has no free slot."""
+    return plans.in_slot[plans.first_slot[1:] - 1].max() >= 0
+
+
+def as_policy(model: Model, plans: Plans) -> Policy:
+    kept = _reachable(plans, plans.in_slot[plans.in_slot >= 0])
+    by_node = [kept[plans.node[kept] == node] for node in range(len(model.nodes))]
+    actions = np.concatenate([node.actions for node in model.nodes])
+    return Policy([np.stack(_alphas(plans, each)) for each in by_node], [actions[plans.choice[each]] for each in by_node])
+
+
+def _alphas(plans: Plans, which: np.ndarray) -> list[np.ndarray]:
+    ends = zip(plans.first_value[which].tolist(), plans.first_value[which + 1].tolist(), strict=True)
+    return [plans.values[start:end] for start, end in ends]
+
+
+def _reachable(plans: Plans, roots: np.ndarray) -> np.ndarray:
+    reached = np.arange(plans.size[0]) < len(plans.count)
+    frontier = np.append(roots, reached.nonzero()[0])
+    while len(frontier):
+        reached[frontier] = True
+        sequels = plans.sequels[frontier]
+        frontier = np.unique(sequels[~reached[sequels]])
+    return reached.nonzero()[0]
+
+
+def _stored(
+    model: Tables,
+    node: np.ndarray,
+    choice: np.ndarray,
+    sequels: np.ndarray,
+    used: np.ndarray,
+    alphas: list[np.ndarray],
+    in_use: np.ndarray,
+    room: int,
+) -> Plans:
+    def roomy(array: np.ndarray) -> np.ndarray:
+        return np.concatenate([array, np.zeros((len(node) + 8 * room, *array.shape[1:]), array.dtype)])
+
+    first_value = bounds(model.hidden[node])
+    values = np.empty(2 * first_value[-1] + 8 * room * model.hidden.max(), np.float32)
+    np.concatenate(alphas, out=values[: first_value[-1]])
+    by_plan = map(roomy, (node, choice, sequels, used, first_value))
+    return _laid_out(model, Plans(np.array([len(node)]), *by_plan, values, *[np.empty(0)] * 7), in_use)  # type: ignore
+
+
+def _laid_out(model: Tables, plans: Plans, in_use: np.ndarray) -> Plans:
+    count = np.bincount(plans.node[in_use], minlength=len(model.hidden))
+    slots = (count * 3 // 2 + 31) // 16 * 16
+    plans = plans._replace(
+        count=0 * count,
+        first_slot=bounds(slots),
+        first_cell=bounds(slots * model.hidden),
+        in_slot=np.full(slots.sum(), -1),
+        cells=np.zeros((slots * model.hidden).sum(), np.float32),
+        scores=np.zeros(slots.max(), np.float32),
+        support=np.zeros(model.hidden.max() + 1, np.uint32),
+    )
+    _put_to_use(plans, in_use.astype(np.int64))
+    return plans
+
+
+@kernel
+def _put_to_use(plans: Plans, which: np.ndarray) -> None:
+    for plan in which:
+        node = plans.node[plan]
+        _fill(plans, node, plans.count[node], plan)
+        plans.count[node] += 1
+
+
+@kernel
+def _fill(plans: Plans, node: int, slot: int, plan: int) -> None:
+    plans.in_slot[plans.first_slot[node] + slot] = plan
+    alpha, slots = alpha_of(plans, plan), plans.first_slot[node + 1] - plans.first_slot[node]
+    cells = plans.cells[plans.first_cell[node] + slot :: slots]
+    for state in range(len(alpha)):
+        cells[state] = alpha[state]
+
+
+@njit(inline="always")
+def alpha_of(plans: Plans, plan: int) -> np.ndarray:
+    return plans.values[plans.first_value[plan] : plans.first_value[plan + 1]]
+
+
+@kernel
+def best_slot(plans: Plans, node: int, belief: np.ndarray) -> tuple[int, float]:
+    """The best of a node's plans in use, and its value. A belief need not be normalised."""
+    cells, slots = plans.cells[plans.first_cell[node] :], plans.first_slot[node + 1] - plans.first_slot[node]
+    support, size, scores = plans.support, 0, plans.scores[: (plans.count[node] + 15) // 16 * 16]
+    for state in range(len(belief)):
+        support[size] = state
+        size += belief[state] > 0
+    for slot in range(len(scores)):
+        scores[slot] = 0
+    for i in range(0, size - 3, 4):  # four states at a time, to spare loads and stores of the scores
+        a, b, c, d = support[i], support[i + 1], support[i + 2], support[i + 3]
+        p, q, r, s = belief[a], belief[b], belief[c], belief[d]
+        at_a, at_b, at_c, at_d = cells[a * slots :], cells[b * slots :], cells[c * slots :], cells[d * slots :]
+        for slot in range(len(scores)):
+            scores[slot] += p * at_a[slot] + q * at_b[slot] + r * at_c[slot] + s * at_d[slot]
+    for a in support[size - size % 4 : size]:
+        p, at_a = belief[a], cells[a * slots :]
+        for slot in range(len(scores)):
+            scores[slot] += p * at_a[slot]
+    best, top = 0, scores[0]
+    for slot in range(plans.count[node]):
+        if scores[slot] > top:
+            best, top = slot, scores[slot]
+    return best, top
+
+
+@kernel
+def add(plans: Plans, node: int, choice: int, sequels: np.ndarray, alpha: np.ndarray, rival: int, now: int) -> None:
+    """Puts a plan to use. If it is nowhere worse than the plan in the slot `rival`, it takes that one's place."""
+    slot, plan = rival, plans.in_slot[plans.first_slot[node] + rival]
+    old, beaten = alpha_of(plans, plan), True
+    for state in range(len(alpha)):
+        beaten &= alpha[state] >= old[state]
+    if not beaten:
+        slot, plan = plans.count[node], plans.size[0]
+        if plans.first_slot[node] + slot == plans.first_slot[node + 1]:
+            return
+        plans.count[node] += 1
+        plans.size[0] += 1
+        plans.first_value[plan + 1] = plans.first_value[plan] + len(alpha)
+    plans.node[plan], plans.choice[plan], plans.used[plan] = node, choice, now
+    for outcome in range(plans.sequels.shape[1]):
+        plans.sequels[plan, outcome] = sequels[outcome] if outcome < len(sequels) else 0
+    values = alpha_of(plans, plan)
+    for state in range(len(alpha)):
+        values[state] = alpha[state]
+    _fill(plans, node, slot, plan)
