@@ -5,17 +5,19 @@ other is the partner's state given c, which depends only on what it has itself s
 """
 
 from collections import defaultdict
+from functools import reduce
+from operator import matmul
 from typing import Any
 
 import numpy as np
 
 from cards_agents.cards.models import Partner, dialog_model, solved
 from cards_agents.cards.searcher import Searcher
-from cards_agents.pomdp import Operator, Policy
+from cards_agents.pomdp import Policy
 from cards_env import Game
 from cards_env.storage import Arrays
 
-ROUNDS = 80
+WALKS = 1500
 MEMO_BYTES = 2**28
 
 
@@ -38,9 +40,9 @@ class DialogBot(Searcher):
 
     def __init__(self, game: Game, seat: str, policy: Policy | None = None) -> None:
         super().__init__(game, seat)
-        self.policy = policy or solved("DialogBot", dialog_model, self.task, ROUNDS)
+        self.policy = policy or solved("DialogBot", dialog_model, self.task, WALKS)
         partner, regions = Partner(self.task), self.task.regions
-        self.kernels = [Operator(*partner.kernel(message)) for message in (None, *range(len(self.task.messages)))]
+        self.kernels = [[factor.astype(np.float32) for factor in partner.kernel(message)] for message in (None, *range(len(self.task.messages)))]
         self.has_found = partner.has_found.reshape(regions, -1)
         start = partner.start.reshape(regions, -1)
         self.root = _History((start / start.sum(1, keepdims=True)).astype(np.float32))
@@ -85,7 +87,7 @@ class DialogBot(Searcher):
         if card >= 0:
             partner[card, self.has_found[card]] = 0  # or the game would have been won
             partner[card] += 1e-20 * ~self.has_found[card]  # a real partner may do what the picture rules out
-        partner = self.kernels[said].push(partner.ravel()).reshape(partner.shape)
+        partner = reduce(matmul, self.kernels[said], partner.ravel()).reshape(partner.shape)
         after = history.next[said, card] = _History(partner / partner.sum(1, keepdims=True))
         self.memo_bytes += partner.nbytes
         return after

@@ -4,10 +4,12 @@ import numpy as np
 
 from cards_agents.cards.models import listener_model, solved
 from cards_agents.cards.searcher import Searcher
+from cards_agents.pomdp import Policy
 from cards_env import Game
+from cards_env.cards import CardsGame
 from cards_env.storage import Arrays
 
-ROUNDS = 50
+WALKS = 3000
 
 
 class ListenerBot(Searcher):
@@ -17,14 +19,16 @@ class ListenerBot(Searcher):
 
     def __init__(self, game: Game, seat: str) -> None:
         super().__init__(game, seat)
-        self.policy = solved("ListenerBot", listener_model, self.task, ROUNDS)
+        self.policy = solved_policy(self.task)
 
     def plan(self, observations: Arrays, live: np.ndarray) -> np.ndarray:
         beliefs = self.literal_beliefs(observations)
         self.beliefs[live] = beliefs[live]
         here = self.task.field(observations, "region").argmax(1)
         actions = np.full(len(live), self.task.search)
-        for region in np.unique(here[live]):
-            games = live & (here == region)
-            actions[games] = self.policy.act(region, beliefs[games].astype(np.float32))
+        actions[live] = self.policy.act_each(here[live], beliefs[live].astype(np.float32))
         return actions
+
+
+def solved_policy(game: CardsGame) -> Policy:
+    return solved("ListenerBot", listener_model, game, WALKS)

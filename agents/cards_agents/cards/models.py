@@ -1,43 +1,43 @@
 """The paper's two POMDPs. A player knows its own region, so that is the node, and beliefs range over the rest."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import reduce
+from operator import matmul
 
 import numpy as np
 from scipy import sparse
 
 from cards_agents.cards.searcher import prepared
-from cards_agents.pomdp import Fan, Model, Node, Operator, Policy, Settings, Start, solve
+from cards_agents.pomdp import Model, Node, Outcome, Policy, Settings, Start, solve
 from cards_env.cards.game import WIN, CardsGame
 from cards_env.storage import Arrays
 
-REVISION = 1
+REVISION = 2
 DISCOUNT = 0.95
-ADVICE_RATE = 0.15  # how often a walker that gathers beliefs hears a message
 
 
-def solved(name: str, model: Callable[[CardsGame], Model], game: CardsGame, rounds: int) -> Policy:
+def solved(name: str, model: Callable[[CardsGame], Model], game: CardsGame, walks: int) -> Policy:
     def compute() -> Arrays:
-        return solve(model(game), rounds=rounds, title=f"Solving {name}'s policy, once").to_arrays()
+        return solve(model(game), walks=walks, title=f"Solving {name}'s policy, once").to_arrays()
 
-    recipe = (name, REVISION, DISCOUNT, ADVICE_RATE, Settings(), rounds)
+    recipe = (name, REVISION, DISCOUNT, Settings(), walks)
     return Policy.from_arrays(prepared(name.lower(), game, recipe, compute))
 
 
 def listener_model(game: CardsGame) -> Model:
     """Section 4. The hidden state is the card's region c, and finding the card ends the episode."""
     world, regions = game.world, game.regions
-    unchanged = Operator(sparse.eye_array(regions))
+    unchanged = (sparse.eye_array(regions),)
     nodes = []
     for here in range(regions):
         beside = world.adjacent[here].nonzero()[0]
         rewards = np.full((len(beside) + 1, regions), game.move_reward, np.float32)
         rewards[-1, here] = WIN
-        not_here = Operator(sparse.diags_array(1.0 * (np.arange(regions) != here)))
-        fans = [*(_fan(there, choice, unchanged) for choice, there in enumerate(beside)), _fan(here, len(beside), not_here)]
-        nodes.append(Node(np.append(beside, game.search), rewards, fans))
+        outcomes = [Outcome(choice, there, unchanged) for choice, there in enumerate(beside)]
+        outcomes.append(Outcome(len(beside), here, (_only(np.arange(regions) != here),)))
+        nodes.append(Node(np.append(beside, game.search), rewards, outcomes, advised=True))
     starts = [Start(here, world.prior, world.prior[here]) for here in range(regions)]
-    return Model(nodes, starts, DISCOUNT, partial(_advice, game))
+    return Model(nodes, starts, DISCOUNT, game.likelihood)
 
 
 class Partner:
@@ -63,19 +63,19 @@ class Partner:
         wrong = ((place == self.guess) & ~self.has_found).nonzero()[0]
         state, other = np.nonzero(self.guess[wrong, None] != np.arange(regions))
         state = wrong[state]
-        redraws = self._matrix(world.prior[other] / (1 - world.prior[self.guess[state]]), state, state + other - self.guess[state])
-        self._moves, self._stays = walks + redraws, sparse.diags_array(1.0 * self.has_found)
+        redraws = self._matrix(np.full(len(state), 1 / (regions - 1)), state, state + other - self.guess[state])
+        self._moves, self._stays = walks + redraws, _only(self.has_found)
 
-    def kernel(self, message: int | None) -> list[sparse.csr_array]:
+    def kernel(self, message: int | None) -> tuple[sparse.csr_array, ...]:
         if message is None:
-            return [sparse.csr_array(self._stays + self._moves)]
+            return (sparse.csr_array(self._stays + self._moves),)
         regions, likelihood = self.game.regions, self.game.likelihood[message]
-        keeps, posterior = likelihood / likelihood.max(), likelihood * self.game.world.prior
+        keeps, posterior = likelihood / likelihood.max(), likelihood
         each_place = sparse.eye_array(regions**2)  # of (c, p̄)
         kept = self._stays + self._moves @ sparse.diags_array(keeps[self.guess])
         dropped = self._moves @ sparse.kron(each_place, (1 - keeps)[:, None])
         drawn = sparse.kron(each_place, (posterior / posterior.sum())[None])
-        return [sparse.hstack([kept, dropped], "csr"), sparse.vstack([sparse.eye_array(self.size), drawn], "csr")]
+        return sparse.hstack([kept, dropped], "csr"), sparse.vstack([sparse.eye_array(self.size), drawn], "csr")
 
     def _matrix(self, values: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> sparse.csr_array:
         return sparse.csr_array((values, (rows, columns)), (self.size, self.size))
@@ -88,7 +88,7 @@ def dialog_model(game: CardsGame) -> Model:
     """
     world, regions, partner = game.world, game.regions, Partner(game)
     kernels = [partner.kernel(message) for message in (None, *range(len(game.messages)))]
-    (silent,), (quiet, *speech) = kernels[0], (Operator(*kernel) for kernel in kernels)
+    silent, *speech = kernels
     stationary = np.arange(game.search, game.first_message + len(speech))
     searching, waiting = [], []
     for here in range(regions):
@@ -96,36 +96,22 @@ def dialog_model(game: CardsGame) -> Model:
         wins = partner.has_found & with_card
         rewards = np.full((len(beside) + len(stationary), partner.size), game.move_reward, np.float32)
         rewards[len(beside), wins] = WIN
-        going_on = sparse.diags_array(1.0 * ~wins, format="csr")
-        fans = [
-            *(_fan(there, choice, quiet) for choice, there in enumerate(beside)),
-            _fan(here, len(beside), Operator(sparse.diags_array(1.0 * ~with_card) @ silent)),
-            _fan(regions + here, len(beside), Operator((going_on @ silent)[:, with_card])),
-            *(_fan(here, len(beside) + 1 + message, say) for message, say in enumerate(speech)),
+        going_on = _only(~wins)
+        outcomes = [
+            *(Outcome(choice, there, silent) for choice, there in enumerate(beside)),
+            Outcome(len(beside), here, (_only(~with_card) @ silent[0],)),
+            Outcome(len(beside), regions + here, ((going_on @ silent[0])[:, with_card],)),
+            *(Outcome(len(beside) + 1 + message, here, say) for message, say in enumerate(speech)),
         ]
-        searching.append(Node(np.append(beside, stationary), rewards, fans))
+        searching.append(Node(np.append(beside, stationary), rewards, outcomes, advised=True))
 
-        blocks = [_product([going_on[with_card], *kernel])[:, with_card] for kernel in kernels]
-        rewards = np.tile(np.where(wins[with_card], WIN, game.move_reward).astype(np.float32), (len(stationary), 1))
-        waiting.append(Node(stationary, rewards, [Fan(regions + here, np.arange(len(blocks)), Operator(sparse.hstack(blocks)))]))
+        blocks = [reduce(matmul, kernel, going_on[with_card])[:, with_card] for kernel in kernels]
+        rewards = np.tile(np.where(wins[with_card], WIN, game.move_reward), (len(stationary), 1))
+        outcomes = [Outcome(choice, regions + here, (block,)) for choice, block in enumerate(blocks)]
+        waiting.append(Node(stationary, rewards, outcomes))
     starts = [Start(here, partner.start, world.prior[here]) for here in range(regions)]
-    return Model(searching + waiting, starts, DISCOUNT, partial(_advice, game))
+    return Model(searching + waiting, starts, DISCOUNT, game.likelihood[:, partner.card])
 
 
-def _fan(target: int, choice: int, operator: Operator) -> Fan:
-    return Fan(int(target), np.array([choice]), operator)
-
-
-def _product(factors: list[sparse.csr_array]) -> sparse.csr_array:
-    return factors[0] if len(factors) == 1 else _product([factors[0] @ factors[1], *factors[2:]])
-
-
-def _advice(game: CardsGame, node: int, beliefs: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Now and then, a message that fits the belief, heard up to three times. No plan waits for one."""
-    if node >= game.regions:
-        return beliefs
-    by_card = beliefs.reshape(len(beliefs), game.regions, -1)
-    expected = by_card.sum(2) @ game.likelihood.T  # (n, messages)
-    message = (expected / rng.standard_exponential(expected.shape)).argmax(1)
-    times = rng.integers(1, 4, len(beliefs)) * (rng.random(len(beliefs)) < ADVICE_RATE)
-    return (by_card * (game.likelihood[message] ** times[:, None]).astype(np.float32)[..., None]).reshape(beliefs.shape)
+def _only(states: np.ndarray) -> sparse.csr_array:
+    return sparse.csr_array(sparse.diags_array(1.0 * states))

@@ -30,7 +30,10 @@ class Searcher(BatchAgent):
 
     @abstractmethod
     def plan(self, observations: Arrays, live: np.ndarray) -> np.ndarray:
-        """Actions in Cards-v0 for its observations. `self.heard` already holds their messages."""
+        """Actions in Cards-v0 for its observations, whose messages have already been heard."""
+
+    def listen(self, live: np.ndarray, messages: np.ndarray, evidence: np.ndarray) -> None:
+        """Gets what `CardsGame.hear` returns, on every move."""
 
     def reset_batch(self, fresh: np.ndarray, rng: np.random.Generator) -> None:
         super().reset_batch(fresh, rng)
@@ -42,21 +45,25 @@ class Searcher(BatchAgent):
             self.walker.reset(fresh)
 
     def act_batch(self, observations: Arrays, live: np.ndarray) -> np.ndarray:
-        self.heard, evidence = self.game.hear(observations)
+        heard, evidence = self.game.hear(observations)
+        self.listen(live, heard, evidence)
         hearers = (live & (evidence[:, 0] != 1)).nonzero()[0]
         self.log_evidence[hearers] += np.log(evidence[hearers])
         if not self.walker:
             return self.plan(observations, live)
         news = np.zeros(len(live), bool)
-        news[hearers] = ~self.known[hearers, self.heard[hearers]]
-        self.known[hearers, self.heard[hearers]] = True
+        news[hearers] = ~self.known[hearers, heard[hearers]]
+        self.known[hearers, heard[hearers]] = True
         return self.walker.act(observations, live, news, self.plan)
 
     def literal_beliefs(self, observations: Arrays) -> np.ndarray:
         """Bayes' rule over (n, regions), taking every message at its word and as fresh evidence."""
+        return self.beliefs_given(observations, self.log_evidence)
+
+    def beliefs_given(self, observations: Arrays, log_evidence: np.ndarray) -> np.ndarray:
         found = self.task.field(observations, "found") > 0
         possible = np.where(found.any(1, keepdims=True), found, self.task.field(observations, "searched") == 0)
-        evidence = np.where(possible, self.log_evidence, -np.inf)
+        evidence = np.where(possible, log_evidence, -np.inf)
         weights = self.game.world.prior * np.exp(evidence - evidence.max(1, keepdims=True))
         return weights / weights.sum(1, keepdims=True)
 

@@ -21,7 +21,10 @@ def a_star(start: int, goals: np.ndarray, squares: np.ndarray, neighbours: np.nd
     came_by = np.full(len(squares), -1, np.int8)
     cost = np.full(len(squares), len(squares), np.int32)
     cost[start], frontier = 0, [(0, start)]
-    while not goals[square := heapq.heappop(frontier)[1]]:
+    while True:
+        square = heapq.heappop(frontier)[1]
+        if goals[square]:
+            break
         for step in range(4):
             beside = neighbours[square, step]
             if beside >= 0 and cost[square] + 1 < cost[beside]:

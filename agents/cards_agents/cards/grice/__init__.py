@@ -1,0 +1,1 @@
+"""GriceBot: a shared search, true words chosen for their hearer, and inference from what was left unsaid."""

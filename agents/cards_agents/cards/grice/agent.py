@@ -1,0 +1,120 @@
+"""GriceBot. It follows its share of the search, reports the card once, and goes where its partner's report points."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cards_agents.cards import listenerbot
+from cards_agents.cards.grice.hearing import Hearing
+from cards_agents.cards.grice.pupils import Pupils, silent_searches
+from cards_agents.cards.grice.routes import Timelines, next_hops, plan_routes, replan
+from cards_agents.cards.grice.wording import LONGEST, SILENCE, choose_reports
+from cards_agents.cards.searcher import Searcher, prepared
+from cards_env import Game
+from cards_env.storage import Arrays
+
+REVISION = 1
+TRUST = 0.7  # the weight, in planning, of a partner that is a GriceBot too; the rest goes to a ListenerBot
+PATIENCE = 1.0
+
+
+@dataclass(frozen=True)
+class Faculties:
+    """What an ablation can take away."""
+
+    shared_search: bool = True  # without it, each searches as ListenerBot does
+    speech: bool = True
+    implicature: bool = True  # without it, words are taken literally and silence means nothing
+
+
+class GriceBot(Searcher):
+    """Cards: shares the search, and reads meaning into silence and word choice."""
+
+    most_regions = 64
+
+    def __init__(self, game: Game, seat: str, *, faculties: Faculties = Faculties()) -> None:  # noqa: B008, RUF100
+        super().__init__(game, seat)
+        task, regions, self.faculties = self.task, self.task.regions, faculties
+        self.policy = listenerbot.solved_policy(task)
+        self.stranger = silent_searches(task, self.policy)
+        recipe = (REVISION, TRUST, faculties.shared_search, *self.stranger)
+        plan = prepared("gricebot", task, recipe, self._prepare)
+        mine = game.seats.index(seat)
+        self.openings, self.report = plan["routes"][mine], plan["reports"][mine]
+        self.fellow = Timelines(*(plan[name].reshape(2, regions, -1)[1 - mine] for name in Timelines._fields))
+        # In the maze a region takes any number of steps, so the time of a word says nothing.
+        found_on = np.full((regions, 1), 1 / regions) if self.walker else self._found_on(self.fellow.searches)
+        self.hearing = Hearing(plan["reports"][1 - mine], found_on, len(task.messages))
+        self.hop = next_hops(task.world, task.prior)
+        self.said = np.zeros(0, np.int64)
+
+    def _prepare(self) -> Arrays:
+        if self.faculties.shared_search:
+            routes, lines = plan_routes(self.task.world, self.stranger, TRUST)
+        else:
+            lines = Timelines(*(np.vstack([each, each]) for each in self.stranger))
+            routes = lines.searches.argsort(1, kind="stable").reshape(2, self.task.regions, -1)
+        reports, searches = [], np.split(lines.searches, 2)
+        for own, other in (searches, searches[::-1]):
+            first = 1 - self._found_on(other).cumsum(1)  # a report is of use only if the other has not found the card
+            reports.append(choose_reports(self.task, self.task.prior[:, None] * self._found_on(own) * first.clip(1e-3)))
+        return {"routes": routes, "reports": np.array(reports), **lines._asdict()}
+
+    def _found_on(self, searches: np.ndarray) -> np.ndarray:
+        """(regions, moves): the chance that a searcher of unknown start searches each region on each move."""
+        return np.tensordot(self.task.prior, searches[..., None] == np.arange(self.stranger.places.shape[1]), 1)
+
+    def reset_batch(self, fresh: np.ndarray, rng: np.random.Generator) -> None:
+        super().reset_batch(fresh, rng)
+        self.hearing.reset(fresh)
+        if len(fresh) != len(self.said):
+            self.said, self.routes = np.zeros(len(fresh), np.int64), np.zeros((len(fresh), self.task.regions), np.int64)
+            self.pupils = Pupils(self.task, self.policy, self.stranger, len(fresh))
+        self.said[fresh], self.routes[fresh] = 0, -1  # `said` counts the moves since it found the card
+
+    def listen(self, live: np.ndarray, messages: np.ndarray, evidence: np.ndarray) -> None:
+        self.hearing.hear(live, messages, evidence)
+
+    def plan(self, observations: Arrays, live: np.ndarray) -> np.ndarray:
+        task = self.task
+        evidence = np.log(self.hearing.likelihood) if self.faculties.implicature else self.log_evidence
+        self.beliefs[live] = self.beliefs_given(observations, evidence)[live]
+        here, found = task.field(observations, "region").argmax(1), task.field(observations, "found").any(1)
+        actions = np.full(len(live), task.search)
+        seekers, finders = (live & ~found).nonzero()[0], (live & found).nonzero()[0]
+        actions[seekers] = self._seek(seekers, here)
+        if self.faculties.speech and len(finders):
+            actions[finders] = task.first_message + self._speak(finders, here[finders])  # silence is `search`
+        return actions
+
+    def _seek(self, games: np.ndarray, here: np.ndarray) -> np.ndarray:
+        """Its own route until it hears something, and from then on the quickest way through what it believes."""
+        hops, routes = self.task.world.hops, self.routes
+        new = games[routes[games, 0] < 0]
+        routes[new] = self.openings[here[new]]
+        told = self.hearing.since[games] > 0
+        replan(games[told], routes, here, self.beliefs, hops, np.zeros(self.task.regions, np.int64))
+        here, beliefs = here[games], self.beliefs[games]
+        goals = routes[games, (np.take_along_axis(beliefs, routes[games], 1) > 0).argmax(1)]
+        on_the_way = self.task.world.adjacent[here] & (hops[goals] < hops[goals, here][:, None])
+        nearest = np.where(on_the_way, np.where(told[:, None], beliefs, self.task.prior) @ hops, np.inf).argmin(1)
+        return np.where(goals == here, self.task.search, np.where(told, nearest, self.hop[here, goals]))
+
+    def _speak(self, games: np.ndarray, cards: np.ndarray) -> np.ndarray:
+        """The report, and then nothing more unless the partner proves too slow to be a fellow."""
+        said, pupils = self.said[games], self.pupils
+        self.said[games] += 1
+        words = np.where(said < LONGEST, self.report[cards, np.minimum(said, LONGEST - 1)], SILENCE)
+        if self.walker:
+            return words
+        moves = self.hearing.moves[games]
+        pupils.begin(games[said == 0], moves[said == 0], cards[said == 0])
+        pupils.move(games, cards)
+        told_on = np.minimum(moves - said + 1, self.fellow.places.shape[1] - 1)
+        arrivals = told_on[:, None] + 1 + self.task.world.hops[self.fellow.places.T[told_on], cards[:, None]]
+        awaited = (np.minimum(arrivals, self.fellow.searches.T[cards]) > moves[:, None] + 1) @ self.task.prior
+        fellow = awaited * (self.hearing.fellow[games, cards] > 0)
+        advises = (words == SILENCE) & (said >= 1) & (pupils.chances[games].sum(1) > PATIENCE * fellow)
+        words[advises] = pupils.best_words(games[advises], cards[advises])
+        pupils.hear(games, words)
+        return words
