@@ -51,7 +51,7 @@ def read_baselines(names: Sequence[str] = ()) -> list[Baseline]:
 
 
 def score(baseline: Baseline, run: Run, agent: str) -> list[dict[str, Any]]:
-    """A row for each partner and channel. A control's `added_moves` are paired with the open channel's, deal by deal."""
+    """A row for each partner and channel. A control's `added_moves` are paired with the open channel's by deal."""
     options = run.options | ({"split": "dev"} if baseline.corpus else {})
     channels = [options.pop("channel")] if "channel" in options else CHANNELS
     episodes, rows = None if baseline.corpus else baseline.episodes, []

@@ -23,7 +23,7 @@ def is_text(box: Any) -> bool:
 
 
 class CountsExtractor(BaseFeaturesExtractor):
-    """Any game: a small integer x becomes the bits x ≥ 1, x ≥ 2, …, text a bag of words, and any other number is scaled."""
+    """Any game: a small integer x becomes the bits x ≥ 1, x ≥ 2, …, text a bag of words; other numbers are scaled."""
 
     entries: torch.Tensor
     floors: torch.Tensor

@@ -83,7 +83,7 @@ def train(run: Run, out: StrPath, device: str = "cpu") -> Path:
 
 
 def _learners(run: Run, game: Game, device: str) -> dict[str, Any]:
-    """SB3's models, by the name of their policy. Independent learners take turns, each beside the other as it is now."""
+    """SB3's models, by their policy's name. Independent learners take turns, each beside the other as it is now."""
     algorithm, settings = find_algorithm(run.algorithm), run.settings
     independent = run.partner == INDEPENDENT
     envs: dict[str, Any] = {

@@ -5,7 +5,6 @@ minibatch. A frame is one seat's step. The peers' interpreter runs this file as 
 side being timed needs.
 """
 
-import itertools
 import json
 import subprocess
 import sys
@@ -14,7 +13,7 @@ from typing import Any
 
 ROLLOUT = 16_384  # frames
 GAMES = (16, 128, 1024)
-MINIBATCHES = (512, 2048, 8192)
+MINIBATCHES = (1024, 2048, 4096, 8192, 16_384)
 REPEATS = 3
 
 
@@ -38,7 +37,7 @@ SIDES = {"cards": (_ours, "MultiInputPolicy"), "mpe2": (_peer, "MlpPolicy")}
 
 
 def best_of(side: str) -> dict[str, Any]:
-    """The side's best `games` and `minibatch`, and its `frames_a_second` with them, timed afresh."""
+    """The side's best `games` and `minibatch`, and its `frames_a_second` with them: the best of fresh timings."""
     import torch
     from stable_baselines3 import PPO
     from stable_baselines3.common.logger import Logger
@@ -46,18 +45,21 @@ def best_of(side: str) -> dict[str, Any]:
     torch.set_num_threads(1)
     make_env, policy = SIDES[side]
 
-    def timed(env: Any, minibatch: int, rollouts: int = 1) -> float:
+    def timed(env: Any, minibatch: int) -> float:
         model = PPO(policy, env, n_steps=ROLLOUT // env.num_envs, batch_size=minibatch, n_epochs=10, device="cpu")
         model.set_logger(Logger(None, []))
         model.learn(0)  # resets the games
         began = time.perf_counter()
-        model.learn(rollouts * ROLLOUT, reset_num_timesteps=False)
+        model.learn(ROLLOUT, reset_num_timesteps=False)
         return model.num_timesteps / (time.perf_counter() - began)
 
     envs = {games: make_env(games) for games in GAMES}
     timed(envs[GAMES[1]], MINIBATCHES[-1])  # compiles and imports
-    games, minibatch = max(itertools.product(GAMES, MINIBATCHES), key=lambda each: timed(envs[each[0]], each[1]))
-    return {"games": games, "minibatch": minibatch, "frames_a_second": timed(envs[games], minibatch, REPEATS)}
+    # The number of games bears on the rollout alone and the minibatch on the update alone, so each is chosen by itself.
+    games = max(GAMES, key=lambda games: timed(envs[games], MINIBATCHES[2]))
+    minibatch = max(MINIBATCHES, key=lambda minibatch: timed(envs[games], minibatch))
+    speed = max(timed(envs[games], minibatch) for _ in range(REPEATS))
+    return {"games": games, "minibatch": minibatch, "frames_a_second": speed}
 
 
 def measure(side: str, python: str = sys.executable) -> dict[str, Any]:

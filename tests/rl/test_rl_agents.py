@@ -1,0 +1,102 @@
+"""The shipped policies, and users' own SB3 models."""
+
+import numpy as np
+import pytest
+import torch
+from sb3_contrib import MaskablePPO, RecurrentPPO
+from stable_baselines3 import DQN, PPO
+
+import cards_env
+from cards_agents.rl.agents import PolicyAgent
+from cards_bench.episodes import play
+from cards_env import CannotPlay, InputError
+from cards_env.sb3 import make_vec_env
+
+SYMBOLS = {"symbols": 16, "message_length": 2}
+SMALL = {"policy_kwargs": {"net_arch": [8]}, "seed": 0}
+ROLLOUT = {"n_steps": 4, "batch_size": 16, "n_epochs": 1}
+
+
+def test_ppo_wins_cards():
+    assert play("Cards-v0", "ppo,ppo", 500).success.mean() >= 0.95
+
+
+def test_ppo_is_far_above_random_in_the_maze():
+    ppo, random = (play("CardsMaze-v0", team, 50).success.mean() for team in ("ppo,ppo", "random,random"))
+    assert ppo > random + 0.5
+
+
+@pytest.mark.parametrize(("name", "least"), [("ColorReference-v0", 0.80), ("GridReference-v0", 0.75)])
+def test_ppo_understands_human_speakers(name, least, corpus_path):
+    assert play(name, "human,ppo", 1200, corpus=corpus_path, split="dev").success.mean() >= least
+
+
+@pytest.mark.parametrize(("name", "least"), [("ColorReference-v0", 0.85), ("GridReference-v0", 0.6)])
+def test_ppos_symbols_carry_the_target(name, least):
+    success = play(name, "ppo,ppo", 1000, channel=("open", "scrambled"), **SYMBOLS).groupby("channel").success.mean()
+    assert success["open"] >= least and success["scrambled"] < 0.43
+
+
+def test_ppo_says_where_it_does_not_play():
+    with pytest.raises(CannotPlay, match="speak no text"):
+        cards_env.make_agent("ppo", cards_env.make_game("ColorReference-v0"), "speaker_0")
+    with pytest.raises(CannotPlay, match="cards-bench train ppo Cards-v0"):
+        cards_env.make_agent("ppo", cards_env.make_game("Cards-v0", vocabulary="full"), "player_0")
+
+
+def test_play_depends_on_the_seed_alone_and_leaves_torchs_stream_as_it_was():
+    first = play("Cards-v0", "ppo,ppo", 50)
+    torch.rand(1)
+    state = torch.get_rng_state()
+    assert play("Cards-v0", "ppo,ppo", 50).equals(first) and torch.equal(state, torch.get_rng_state())
+
+
+def test_each_game_has_its_own_memory():
+    env = make_vec_env("Cards-v0", 3, partner="random", seed=0)
+    agent = PolicyAgent(env.game, "player_0", RecurrentPPO("MultiInputLstmPolicy", env, **ROLLOUT, **SMALL).policy)
+    agent.reset_batch(np.ones(3, bool), np.random.default_rng(0))
+    agent.act_batch(env.reset(), np.array([True, True, False]))
+    agent.reset_batch(np.array([True, False, False]), agent.rng)
+    assert [state[0].any(1).tolist() for state in agent.memory] == [[False, True, False]] * 2
+
+
+@pytest.mark.parametrize("name", cards_env.games())
+def test_stock_ppo_trains_on_every_game_text_included(name):
+    env = make_vec_env(name, 4, partner="random")
+    model = PPO("MultiInputPolicy", env, **ROLLOUT, **SMALL)
+    before = model.policy.action_net.weight.detach().clone()
+    after = model.learn(32).policy.action_net.weight
+    assert after.isfinite().all() and not torch.equal(before, after)
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "policy", "arguments"),
+    [
+        (PPO, "MultiInputPolicy", ROLLOUT),
+        (MaskablePPO, "MultiInputPolicy", ROLLOUT),
+        (RecurrentPPO, "MultiInputLstmPolicy", ROLLOUT),
+        (DQN, "MultiInputPolicy", {"buffer_size": 100}),
+    ],
+)
+def test_a_users_model_plays_as_sb3_would_play_it(algorithm, policy, arguments, tmp_path):
+    env = make_vec_env("ColorReference-v0", 32, partner="random", symbols=4)
+    model = algorithm(policy, env, **arguments, **SMALL).learn(32)
+    model.save(tmp_path / "mine.zip")
+    agent, seen = cards_env.make_agent(f"sb3:{tmp_path / 'mine.zip'}", env.game, "listener_0"), env.reset()
+    agent.reset_batch(np.ones(32, bool), np.random.default_rng(0))
+    assert (agent.act_batch(seen, np.ones(32, bool)) == model.predict(seen, deterministic=True)[0]).all()
+    with pytest.raises(CannotPlay, match="spaces"):
+        cards_env.make_agent(f"sb3:{tmp_path / 'mine.zip'}", env.game, "speaker_0")
+
+
+def test_a_pickle_is_opened_only_by_its_explicit_name(tmp_path):
+    game, path = cards_env.make_game("Cards-v0"), tmp_path / "mine.zip"
+    path.write_bytes(b"not a zip")
+    with pytest.raises(InputError, match="Unknown agent"):
+        cards_env.make_agent(str(path), game, "player_0")
+    for name in (path, tmp_path / "absent.zip"):
+        with pytest.raises(InputError, match="Cannot load the SB3 model"):
+            cards_env.make_agent(f"sb3:{name}", game, "player_0")
+    cards_env.checkpoint.write_manifest(tmp_path, "sb3", [game])
+    with pytest.raises(InputError, match=r"sb3:PATH\.zip"):
+        cards_env.make_agent(str(tmp_path), game, "player_0")

@@ -1,0 +1,186 @@
+import json
+import shlex
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from filelock import FileLock
+
+import cards_env
+from cards_agents.rl import folder as files
+from cards_agents.rl import training
+from cards_agents.rl.algorithms import ALGORITHMS
+from cards_agents.rl.shaping import Shaped
+from cards_agents.rl.training import plan, train
+from cards_bench.episodes import play
+from cards_env import CannotPlay, InputError
+from cards_env.batch import Batch
+from cards_env.sb3 import make_vec_env
+
+TINY = {"steps": 128, "games": 4, "rollout": 8, "minibatch": 16, "epochs": 1, "hidden": [8], "memory": 8, "buffer": 256}
+
+
+def tiny(algorithm="ppo", game="Cards-v0", settings=(), **more):
+    return plan(algorithm, game, settings=TINY | dict(settings), **more)
+
+
+def weights(folder):
+    return files.read_tensors(folder / files.POLICIES)[0]
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("name", cards_env.games())
+def test_every_algorithm_trains_on_every_game_and_never_takes_a_masked_action(algorithm, name, tmp_path, monkeypatch):
+    put, permitted = Batch.put, []
+
+    def watched(batch, seat, actions):
+        if np.ndim(actions) == 1:
+            permitted.extend(batch.action_masks(seat)[np.arange(len(actions)), actions])
+        put(batch, seat, actions)
+
+    monkeypatch.setattr(Batch, "put", watched)
+    folder = train(tiny(algorithm, name, partner="random"), tmp_path)
+    options = {"max_cycles": 20} if "max_cycles" in cards_env.registry.game_options(name) else {}
+    team = [
+        str(folder) if seat == files.read_run(folder).seat else "random" for seat in cards_env.make_game(name).seats
+    ]
+    assert len(play(name, team, 4, **options)) == 4
+    assert len(permitted) >= TINY["steps"] and all(permitted)
+
+
+@pytest.mark.parametrize(
+    ("partner", "policies", "label"),
+    [
+        ("self", {"shared"}, "one shared policy"),
+        ("independent", {"player_0", "player_1"}, "a policy each"),
+        ("random", {"player_0"}, "player_0 beside random"),
+    ],
+)
+def test_shared_and_separate_policies_exist_and_are_labelled(partner, policies, label, tmp_path):
+    folder = train(tiny(partner=partner), tmp_path)
+    assert {key.split("/")[0] for key in weights(folder)} == policies
+    assert label in json.loads((folder / "agent.json").read_text())["label"]
+    game = cards_env.make_game("Cards-v0")
+    first, second = (cards_env.make_agent(str(folder), game, seat).policy.action_net.weight for seat in game.seats)
+    assert torch.equal(first, second) == (partner != "independent")
+
+
+def test_independent_learners_invent_a_code(tmp_path):
+    options = {"symbols": 8, "condition": "far"}
+    settings = {"steps": 30_000, "games": 256, "minibatch": 128, "epochs": 2, "entropy": 0.02}
+    folder = str(train(plan("ppo", "ColorReference-v0", settings=settings, **options), tmp_path))
+    rows = play("ColorReference-v0", [folder, folder], 500, channel=("open", "scrambled"), **options)
+    success = rows.groupby("channel").success.mean()
+    assert success["open"] > 0.65 and success["scrambled"] < 0.42
+
+
+def test_a_seed_gives_the_same_weights(tmp_path):
+    first, again, other = (weights(train(tiny(seed=seed), tmp_path / str(n))) for n, seed in enumerate([1, 1, 2]))
+    torch.testing.assert_close(first, again, rtol=0, atol=0)
+    assert not torch.equal(first["shared/action_net.weight"], other["shared/action_net.weight"])
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_a_stopped_run_goes_on_from_its_weights_optimiser_and_curve(algorithm, tmp_path, monkeypatch):
+    run, anneal, visits = tiny(algorithm, settings={"steps": 256}, max_cycles=4), training.anneal, []
+
+    def stops_halfway(model, settings, done):
+        state = files.weights_of(model.policy, "shared") | files.optimizer_of(model.policy, "shared")
+        visits.append((done, {key: tensor.detach().clone() for key, tensor in state.items()}))
+        if len(visits) == 3:
+            raise KeyboardInterrupt
+        anneal(model, settings, done)
+
+    monkeypatch.setattr(training, "anneal", stops_halfway)
+    with pytest.raises(KeyboardInterrupt):
+        train(run, tmp_path)
+    early = pd.read_csv(tmp_path / "curve.csv")
+    train(run, tmp_path)
+    assert [done for done, _ in visits] == [0, 0.25, 0.5, 0.5, 0.75]
+    torch.testing.assert_close(visits[2][1], visits[3][1], rtol=0, atol=0)
+    curve = pd.read_csv(tmp_path / "curve.csv")
+    assert curve.steps.tolist() == [64, 128, 192, 256] and curve[:2].equals(early)
+    assert {path.name for path in tmp_path.iterdir()} == {"agent.json", "curve.csv", "policies.safetensors"}
+    train(run, tmp_path)
+    assert len(visits) == 5  # a finished run is left alone
+
+
+def test_training_overwrites_nothing_else(tmp_path):
+    folder = train(tiny(), tmp_path / "run")
+    with pytest.raises(InputError, match="another run, with seed 0, steps 128"):
+        train(tiny(seed=1, settings={"steps": 256}), folder)
+    with pytest.raises(InputError, match="holds other files"):
+        train(tiny(), tmp_path)
+    with FileLock(folder / training.LOCK), pytest.raises(InputError, match="Another process"):
+        train(tiny(), folder)
+
+
+def test_shaping_pays_for_a_first_search_and_stays_out_of_the_statistics():
+    bare = make_vec_env("Cards-v0", 8, partner="self", seed=0, max_cycles=3)
+    env = Shaped(bare, {"searched": 0.25})
+    env.reset()
+    steps = [env.step(np.full(16, bare.game.search)) for _ in range(3)]
+    assert [rewards[0] for _, rewards, _, _ in steps] == pytest.approx([0.24, -0.01, -0.01])
+    assert steps[-1][3][0]["episode"]["r"] == pytest.approx(-0.03)
+
+
+def test_once_the_goal_is_reached_shaping_pays_for_nothing_else():
+    bare = make_vec_env("Cards-v0", 64, partner="self", seed=0, regions=2)
+    env, game = Shaped(bare, {"searched": 0.25, "found": 2}, "found"), bare.game
+    start = game.field(env.reset(), "region").argmax(1)
+    seen, first, over, _ = env.step(np.full(128, game.search))
+    lucky = game.field(seen, "found").any(1) & ~over
+    env.step(1 - start)
+    second = env.step(np.full(128, game.search))[1]
+    assert lucky.any() and first[lucky] == pytest.approx(2.24) and second[lucky] == pytest.approx(-0.01)
+
+
+def test_the_saved_command_repeats_the_run(tmp_path, cli):
+    run = tiny("dqn", settings={"shaping": {"found": 0.5}}, partner="random", seat="player_1", seed=3, max_cycles=9)
+    main_words = shlex.split(json.loads((train(run, tmp_path / "a") / "agent.json").read_text())["command"])[1:]
+    assert "Shaping: found +0.5" in cli(*main_words, "--out", "b").out
+    assert files.read_run(tmp_path / "b") == run
+    torch.testing.assert_close(weights(tmp_path / "a"), weights(tmp_path / "b"), rtol=0, atol=0)
+
+
+def test_a_corpus_trains_on_its_training_split_beside_its_speakers(corpus_path):
+    run = plan("ppo", "GridReference-v0", corpus=corpus_path)
+    assert (run.options["split"], run.partner, run.seat) == ("train", "human", "listener_0")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"algorithm": "sac"}, "'sac'.*ppo, recurrent-ppo, dqn"),
+        ({"settings": {"speed": 1}}, "'speed'.*learning_rate"),
+        ({"settings": {"learning_rate": "fast"}}, "learning_rate must be a number"),
+        ({"settings": {"steps": 0}}, "steps must be a whole number"),
+        ({"settings": {"hidden": 64}}, "hidden must be a list"),
+        ({"settings": {"shaping": {"luck": 1}}}, "'luck'.*searched"),
+        ({"settings": {"shaping_goal": "gold"}}, "'gold'.*found"),
+        ({"settings": {"minibatch": 63}}, "minibatch of 1"),
+        ({"partner": "self", "seat": "player_0"}, "leave the seat out"),
+        ({"partner": "nobody"}, "Unknown agent"),
+        ({"game": "ColorReference-v0", "seat": "speaker_0"}, "speak no text"),
+        ({"game": "ColorReference-v0", "symbols": 4, "partner": "self"}, "cannot share a policy"),
+        ({"game": "ColorReference-v0", "symbols": 4, "settings": {"shaping": {"found": 1}}}, "takes no shaping"),
+        ({"game": "ColorReference-v0", "symbols": 4, "message_length": 2, "algorithm": "dqn"}, "message_length=1"),
+    ],
+)
+def test_a_bad_request_is_refused_before_anything_is_written(arguments, message, tmp_path):
+    with pytest.raises(InputError, match=message):
+        train(tiny(**arguments), tmp_path / "run")
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_checkpoint_refuses_another_game_or_seat_and_names_damage(tmp_path):
+    game = cards_env.make_game("ColorReference-v0", symbols=4)
+    name = str(train(tiny(game=game.name, partner="random", symbols=4), tmp_path))
+    with pytest.raises(CannotPlay, match="trained as listener_0"):
+        cards_env.make_agent(name, game, "speaker_0")
+    with pytest.raises(CannotPlay, match="other options"):
+        cards_env.make_agent(name, cards_env.make_game(game.name, symbols=5), "listener_0")
+    (tmp_path / files.POLICIES).write_bytes(b"not weights")
+    with pytest.raises(InputError, match="missing or corrupt"):
+        cards_env.make_agent(name, game, "listener_0")
