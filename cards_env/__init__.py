@@ -3,6 +3,7 @@
 from cards_env.agents import Agent, BatchAgent, make_agent
 from cards_env.batch import Batch, make_batch
 from cards_env.errors import CannotPlay, InputError
+from cards_env.film import save_gif
 from cards_env.game import Game, Rules
 from cards_env.registry import games, make_game, register, register_plugins
 from cards_env.text import decode, encode
@@ -28,6 +29,7 @@ __all__ = [
     "make_game",
     "parallel_env",
     "register",
+    "save_gif",
     "text_view",
 ]
 

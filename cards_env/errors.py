@@ -1,7 +1,9 @@
 """Errors for input that a user can mend. The command prints them without a traceback."""
 
+import os
 from collections.abc import Iterable
 from numbers import Integral
+from pathlib import Path
 
 
 class InputError(ValueError):
@@ -26,3 +28,9 @@ def whole_number(name: str, value: object, low: int, high: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}.")
     return int(value)
+
+
+def a_path(name: str, value: object) -> Path:
+    if not isinstance(value, str | os.PathLike):
+        raise InputError(f"{name} must be a path, not {value!r:.80}.")
+    return Path(value).expanduser()

@@ -103,8 +103,8 @@ def draw_picture(scene: Scene, beliefs: Arrays) -> Image.Image:
         line = f"{seat}{' has found it' * scene.found[number]}{said}"
         pen.text((MARGIN, image.height - FOOTER + 10 + 24 * number), line, ink, font(15))
         if seat in beliefs:
-            density = beliefs[seat] / world.sizes
-            heat = colormaps[SEAT_HEAT[number]](0.85 * density / max(density.max(), 1e-30))[world.region_of, :3]
+            lift = beliefs[seat] / world.prior  # an even belief stays pale
+            heat = colormaps[SEAT_HEAT[number]](0.8 * np.sqrt(lift / max(lift.max(), 6)))[world.region_of, :3]
             left, top = image.width - side, MARGIN + number * (board.height - rows * small - 18)
             pen.text((left, top), f"{seat}'s belief", ink, font(13))
             image.paste(_paint(world, heat, small), (left, top + 18))

@@ -12,7 +12,7 @@ from cards_env.cards.formula import BOARD, DIRECTIONS, NOTHING, Formula
 from cards_env.cards.generated import generate_phrases
 from cards_env.cards.phrases import Phrases, read_phrases
 from cards_env.cards.templates import CHATTER
-from cards_env.errors import InputError, whole_number
+from cards_env.errors import InputError, a_path, whole_number
 from cards_env.storage import Arrays, StrPath, cached_arrays, digest
 
 DEFAULT_REGIONS = 16
@@ -95,10 +95,10 @@ def load_world(board: StrPath | Board | None, phrases: StrPath | None, regions: 
     if board is not None and not isinstance(board, Board):
         from cards_env.cards.board_files import read_board
 
-        board = read_board(board)
+        board = read_board(a_path("board", board))
     table = None
     if phrases is not None:
-        table, board = read_phrases(phrases, board)
+        table, board = read_phrases(a_path("phrases", phrases), board)
     assert board is not None
     if len(board) < regions:
         raise InputError(f"{name} has {len(board)} open squares, fewer than its {regions} regions. Lower `regions`.")

@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 
 from cards_env.agents import make_batch_agent
-from cards_env.errors import InputError, one_of
+from cards_env.errors import InputError, a_path, one_of
 from cards_env.game import CHANNELS, Rules
 from cards_env.kernels import MUTED, SCRAMBLED, draw, fork
 from cards_env.reference.contexts import CONDITIONS, KINDS, triple_pool
@@ -164,7 +164,8 @@ class ReferenceRules(Rules):
             self.actions[SPEAKER] = self.actions[SPEAKER].astype(np.uint8)
 
     def _select(self, source: StrPath | Corpus, split: str | None) -> Corpus:
-        corpus = (source if isinstance(source, Corpus) else read_corpus(source)).select(split, self.kind)
+        whole = source if isinstance(source, Corpus) else read_corpus(a_path("corpus", source))
+        corpus = whole.select(split, self.kind)
         if self.condition >= 0:
             corpus = corpus[corpus.condition == self.condition]
         if not len(corpus):
