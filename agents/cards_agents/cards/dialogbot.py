@@ -42,7 +42,10 @@ class DialogBot(Searcher):
         super().__init__(game, seat)
         self.policy = policy or solved("DialogBot", dialog_model, self.task, WALKS)
         partner, regions = Partner(self.task), self.task.regions
-        self.kernels = [[factor.astype(np.float32) for factor in partner.kernel(message)] for message in (None, *range(len(self.task.messages)))]
+        self.kernels = [
+            [factor.astype(np.float32) for factor in partner.kernel(message)]
+            for message in (None, *range(len(self.task.messages)))
+        ]
         self.has_found = partner.has_found.reshape(regions, -1)
         start = partner.start.reshape(regions, -1)
         self.root = _History((start / start.sum(1, keepdims=True)).astype(np.float32))
@@ -67,7 +70,9 @@ class DialogBot(Searcher):
         cards, nodes = np.where(found, here, -1), here + task.regions * found
         groups = defaultdict(list)
         games = live.nonzero()[0]
-        for game, said, card, node in zip(*(each.tolist() for each in (games, self.said[games], cards[games], nodes[games])), strict=True):
+        for game, said, card, node in zip(
+            *(each.tolist() for each in (games, self.said[games], cards[games], nodes[games])), strict=True
+        ):
             history = histories[game]
             if said >= 0:
                 history = histories[game] = history.next.get((said, card)) or self._advance(history, said, card)
@@ -97,7 +102,9 @@ class DialogBot(Searcher):
         if node >= regions:
             worth = np.tile(alphas @ history.partner[node - regions], (regions, 1))
         else:
-            worth = np.matmul(alphas.reshape(len(alphas), regions, -1).swapaxes(0, 1), history.partner[..., None])[..., 0]
+            worth = np.matmul(alphas.reshape(len(alphas), regions, -1).swapaxes(0, 1), history.partner[..., None])[
+                ..., 0
+            ]
         history.worth[node] = worth
         self.memo_bytes += worth.nbytes
         return worth

@@ -18,7 +18,7 @@ DISCOUNT = 0.95
 
 def solved(name: str, model: Callable[[CardsGame], Model], game: CardsGame, walks: int) -> Policy:
     def compute() -> Arrays:
-        return solve(model(game), walks=walks, title=f"Solving {name}'s policy, once").to_arrays()
+        return solve(model(game), walks=walks, title=f"Solving {name}'s policy, once").policy.to_arrays()
 
     recipe = (name, REVISION, DISCOUNT, Settings(), walks)
     return Policy.from_arrays(prepared(name.lower(), game, recipe, compute))
@@ -59,7 +59,9 @@ class Partner:
 
         nearer = world.adjacent[:, :, None] & (world.hops[None] < world.hops[:, None])  # (p̄, next p̄, c̄)
         state, ahead = np.nonzero(nearer[place, :, self.guess])
-        walks = self._matrix(1 / nearer.sum(1)[place[state], self.guess[state]], state, state + (ahead - place[state]) * regions)
+        walks = self._matrix(
+            1 / nearer.sum(1)[place[state], self.guess[state]], state, state + (ahead - place[state]) * regions
+        )
         wrong = ((place == self.guess) & ~self.has_found).nonzero()[0]
         state, other = np.nonzero(self.guess[wrong, None] != np.arange(regions))
         state = wrong[state]

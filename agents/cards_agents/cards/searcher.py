@@ -18,15 +18,19 @@ class Searcher(BatchAgent):
     most_regions: int
 
     def __init__(self, game: Game, seat: str) -> None:
-        name = type(self).__name__
-        if not isinstance(game, CardsGame):
-            raise CannotPlay(f"{name} plays Cards-v0 and CardsMaze-v0, not {game.name}.")
-        if game.regions > self.most_regions:
-            raise CannotPlay(f"{name} plans over at most {self.most_regions} regions, not {game.regions}.")
+        game = self.playable(game)
         super().__init__(game, seat)
         self.task = game.region_game if isinstance(game, MazeGame) else game  # what `plan` plays
         self.walker = Walker(game) if isinstance(game, MazeGame) else None
         self.beliefs = np.zeros((0, game.regions))  # over the card's region, as of each game's last plan
+
+    @classmethod
+    def playable(cls, game: Game) -> CardsGame:
+        if not isinstance(game, CardsGame):
+            raise CannotPlay(f"{cls.__name__} plays Cards-v0 and CardsMaze-v0, not {game.name}.")
+        if game.regions > cls.most_regions:
+            raise CannotPlay(f"{cls.__name__} plans over at most {cls.most_regions} regions, not {game.regions}.")
+        return game
 
     @abstractmethod
     def plan(self, observations: Arrays, live: np.ndarray) -> np.ndarray:

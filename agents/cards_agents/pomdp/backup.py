@@ -86,7 +86,9 @@ def walk(
         trail.nodes[step], choice = node, plans.choice[plans.in_slot[plans.first_slot[node] + slot]]
         explores = draws[2] < exploration
         if explores:
-            choice = model.first_choice[node] + int(draws[3] * (model.first_choice[node + 1] - model.first_choice[node]))
+            choice = model.first_choice[node] + int(
+                draws[3] * (model.first_choice[node + 1] - model.first_choice[node])
+            )
 
         first, goes_on = model.first_outcome[choice], 0.0
         chances = trail.chances[: model.first_outcome[choice + 1] - first]

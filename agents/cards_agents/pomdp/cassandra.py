@@ -127,7 +127,9 @@ class _Reader:
         self.sizes[key], self.names[key] = int(size), {} if counted else {name: at for at, name in enumerate(tokens)}
         for at, name in enumerate([] if counted else tokens):
             if self.names[key][name] != at or name in ("*", ":"):
-                raise self.error(f"{name!r:.40} cannot name {'two' if self.names[key][name] != at else 'one'} of the {key}")
+                raise self.error(
+                    f"{name!r:.40} cannot name {'two' if self.names[key][name] != at else 'one'} of the {key}"
+                )
 
     def start_belief(self) -> np.ndarray:
         states = self.sizes["states"]
@@ -206,7 +208,9 @@ class _Reader:
         cells, chances = [], []
         for action, (move, seen) in enumerate(zip((each.tocoo() for each in moves), sights, strict=True)):
             joint = seen[move.col].tocoo()
-            cells.append(np.column_stack([np.full(joint.nnz, action), move.row[joint.row], move.col[joint.row], joint.col]))
+            cells.append(
+                np.column_stack([np.full(joint.nnz, action), move.row[joint.row], move.col[joint.row], joint.col])
+            )
             chances.append(move.data[joint.row] * joint.data)
         every, rewards = np.concatenate(cells), np.zeros(self.tables["r"].shape[:2])
         np.add.at(rewards, (every[:, 0], every[:, 1]), np.concatenate(chances) * self.tables["r"].at(every))

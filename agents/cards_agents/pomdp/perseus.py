@@ -9,6 +9,7 @@ import math
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from cards_agents.pomdp.backup import Trail, back_up_trail, walk
 from cards_agents.pomdp.model import Model
 from cards_agents.pomdp.plans import Plans, as_policy, best_slot, floors, is_crowded, is_full, pruned
 from cards_agents.pomdp.policy import Policy
+from cards_env.errors import InputError
 from cards_env.progress import progress
 
 HORIZON = 0.01  # a walk ends where the discount has fallen this low
@@ -77,6 +79,13 @@ def improve(model: Model, settings: Settings = DEFAULTS) -> Iterator[Stage]:
             yield Stage(model, plans, now)
 
 
+class Solution(NamedTuple):
+    policy: Policy
+    value: float  # of the start, and a lower bound on what the policy earns
+    walks: int
+    seconds: float
+
+
 def solve(
     model: Model,
     *,
@@ -84,14 +93,16 @@ def solve(
     seconds: float = math.inf,
     settings: Settings = DEFAULTS,
     title: str = "Solving",
-) -> Policy:
-    """The policy after so many walks or seconds, whichever comes first. The clock starts once the code is compiled."""
+) -> Solution:
+    """Stops after so many walks or seconds, whichever comes first. The clock starts once the code is compiled."""
+    if not (walks > 0 and seconds > 0 and min(walks, seconds) < math.inf):
+        raise InputError(f"Give the solver a positive, finite number of walks or seconds, not {walks} and {seconds}.")
     stages = improve(model, settings)
     stage = next(stages)
-    began, noted, done, made = time.perf_counter(), 0.0, 0.0, 1
     with progress(title, 1) as report:
+        began, noted, made = time.perf_counter(), 0.0, 1
         while (done := max(made / walks, (time.perf_counter() - began) / seconds)) < 1:
             if done > noted + 0.01:
                 report(noted := done, f"value {stage.value():.4f}")
             stage, made = next(stages), made + 1
-    return stage.policy()
+        return Solution(stage.policy(), stage.value(), made, time.perf_counter() - began)

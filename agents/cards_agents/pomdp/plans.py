@@ -37,7 +37,12 @@ def floors(model: Tables) -> Plans:
     """For each node, a plan that repeats the safest choice for ever."""
     nodes = np.arange(len(model.hidden))
     worst = np.minimum.reduceat(model.rewards, model.first_reward[:-1])
-    safest = np.array([first + each.argmax() for first, each in zip(model.first_choice[:-1], np.split(worst, model.first_choice[1:-1]), strict=True)])
+    safest = np.array(
+        [
+            first + each.argmax()
+            for first, each in zip(model.first_choice[:-1], np.split(worst, model.first_choice[1:-1]), strict=True)
+        ]
+    )
     values = np.full(model.hidden.sum(), min(worst[safest].min(), 0) / (1 - model.discount), np.float32)
     sequels = np.zeros((len(nodes), max(np.diff(model.first_outcome).max(), 1)), np.int32)
     return _stored(model, nodes, safest, sequels, 0 * nodes, [values], nodes, 0)
@@ -74,7 +79,9 @@ def as_policy(model: Model, plans: Plans) -> Policy:
     kept = _reachable(plans, plans.in_slot[plans.in_slot >= 0])
     by_node = [kept[plans.node[kept] == node] for node in range(len(model.nodes))]
     actions = np.concatenate([node.actions for node in model.nodes])
-    return Policy([np.stack(_alphas(plans, each)) for each in by_node], [actions[plans.choice[each]] for each in by_node])
+    return Policy(
+        [np.stack(_alphas(plans, each)) for each in by_node], [actions[plans.choice[each]] for each in by_node]
+    )
 
 
 def _alphas(plans: Plans, which: np.ndarray) -> list[np.ndarray]:

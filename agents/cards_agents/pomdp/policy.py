@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cards_agents.pomdp.model import Model
 from cards_env.storage import Arrays
 
 
@@ -23,10 +22,6 @@ class Policy:
         for node in np.unique(nodes):
             actions[nodes == node] = self.act(node, beliefs[nodes == node])
         return actions
-
-    def start_value(self, model: Model) -> float:
-        """A lower bound on what this policy earns, and so on the model's optimal value."""
-        return float(sum(start.probability * (self.alphas[start.node] @ start.belief).max() for start in model.starts))
 
     def to_arrays(self) -> Arrays:
         return {f"{name}_{node}": array for name, arrays in vars(self).items() for node, array in enumerate(arrays)}

@@ -25,7 +25,9 @@ class Hearing:
     def reset(self, fresh: np.ndarray) -> None:
         if len(fresh) != len(self.moves):
             self.moves, self.since = np.zeros((2, len(fresh)), np.int64)  # played in all; heard since its first word
-            self.fellow, self.plain = np.zeros((2, len(fresh), self.reports.shape[1]))  # Pr(kind, what was heard | region)
+            self.fellow, self.plain = np.zeros(
+                (2, len(fresh), self.reports.shape[1])
+            )  # Pr(kind, what was heard | region)
             self.noisy = np.zeros((len(fresh), 1))
         self.moves[fresh], self.since[fresh] = -1, 0
 

@@ -29,7 +29,9 @@ class Pupils:
 
     def __init__(self, game: CardsGame, policy: Policy, lines: Timelines, games: int) -> None:
         self.game, self.policy, self.lines = game, policy, lines
-        self.likelihood = np.vstack([game.likelihood, np.ones(game.regions)]).astype(np.float32)  # the last is silence's
+        self.likelihood = np.vstack([game.likelihood, np.ones(game.regions)]).astype(
+            np.float32
+        )  # the last is silence's
         self.places = np.zeros((games, game.regions), np.int64)
         self.chances = np.zeros((games, game.regions))
         self.beliefs = np.zeros((games, game.regions, game.regions), np.float32)

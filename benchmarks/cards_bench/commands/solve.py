@@ -1,0 +1,77 @@
+"""`cards-bench solve` and `cards-bench export`."""
+
+import json
+import math
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cards_bench.options import Board, Option, game_options
+
+app = typer.Typer()
+SECONDS = 10.0
+
+
+@app.command()
+def solve(
+    file: Annotated[Path, typer.Argument(metavar="FILE.pomdp", help="A model in Cassandra's format.")],
+    seconds: Annotated[float | None, typer.Option(help="How long to plan. [default: 10, without --walks]")] = None,
+    walks: Annotated[int | None, typer.Option(min=1, help="Stop after so many walks, for a repeatable result.")] = None,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+    simulate: Annotated[int, typer.Option(min=0, max=10**6, metavar="N", help="Then play N episodes.")] = 0,
+    policy: Annotated[Path | None, typer.Option(metavar="FILE.alpha", help="Save the alpha vectors.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Solve a POMDP with Perseus. Its policy is sure to earn at least the value printed, or to cost at most that."""
+    from cards_agents import pomdp
+    from cards_agents.pomdp.export import alpha_text
+    from cards_bench.statistics import bootstrap
+    from cards_env.storage import write_text
+
+    flat = pomdp.read_pomdp(file)
+    limit = (math.inf if walks else SECONDS) if seconds is None else seconds
+    solved = pomdp.solve(flat.model(), walks=walks or math.inf, seconds=limit, settings=pomdp.Settings(seed=seed))
+    sign, plans = -1 if flat.is_cost else 1, sum(map(len, solved.policy.actions))
+    result = {
+        "value": sign * solved.value,
+        "seconds": solved.seconds,
+        "values": "cost" if flat.is_cost else "reward",
+        "walks": solved.walks,
+        "vectors": plans,
+    }
+    promise = "cost at most" if flat.is_cost else "value at least"
+    text = (
+        f"{promise} {result['value']:.4f}, after {solved.seconds:.2f} s and {solved.walks:,} walks; {plans:,} vectors"
+    )
+    if policy:
+        write_text(policy, alpha_text(flat.over_states(solved.policy)))
+    if simulate:
+        earned = bootstrap(sign * pomdp.simulate(flat, flat.over_states(solved.policy), simulate, seed))
+        result["simulated"] = {name: None if math.isnan(each) else each for name, each in earned._asdict().items()}
+        text += f"\n{simulate:,} episodes gave {earned.mean:.4f} [{earned.low:.4f}, {earned.high:.4f}]"
+    print(json.dumps(result) if as_json else text)
+
+
+@app.command()
+def export(
+    agent: Annotated[str, typer.Argument(metavar="AGENT", help="listenerbot or dialogbot.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE.pomdp")],
+    board: Board = None,
+    option: Option = None,
+) -> None:
+    """Write a Cards agent's POMDP in Cassandra's format, for other solvers."""
+    from cards_agents.cards.dialogbot import DialogBot
+    from cards_agents.cards.listenerbot import ListenerBot
+    from cards_agents.cards.models import dialog_model, listener_model
+    from cards_agents.pomdp.export import pomdp_text
+    from cards_env.errors import one_of
+    from cards_env.registry import make_rules
+    from cards_env.storage import write_text
+
+    planners = {"listenerbot": (ListenerBot, listener_model), "dialogbot": (DialogBot, dialog_model)}
+    one_of("agent", agent, planners)
+    planner, model = planners[agent]
+    game = make_rules("Cards-v0", 1, **game_options(option, board=board)).game
+    write_text(file, pomdp_text(model(planner.playable(game))))
+    print(f"Wrote {file}.")
