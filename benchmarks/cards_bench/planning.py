@@ -2,9 +2,9 @@
 
 import itertools
 from dataclasses import dataclass, field
-from importlib.metadata import entry_points
 from typing import Any
 
+from cards_agents.cards.bound import telepathic_moves
 from cards_bench.episodes import check_team, episodes_of
 from cards_bench.players import Traits
 from cards_bench.referee import Fault, Match, playable_channels, seat_player
@@ -14,7 +14,6 @@ from cards_env import CannotPlay, InputError, make_batch, make_game
 from cards_env.progress import progress
 from cards_env.registry import make_rules
 
-BOUNDS = "cards_bench.bounds"  # entry points, by game: a function from the game to a telepathic team's mean moves
 MAX_MATCHES = 10_000
 
 Tryouts = dict[tuple[str, str], Traits | CannotPlay | Fault]  # by agent and seat
@@ -62,7 +61,7 @@ def describe_setting(setting: Setting) -> dict[str, Any]:
         "episodes": episodes_of(setting.episodes, batch.rules.num_deals),
         "max_cycles": game.max_cycles,
         "labels": list(batch.rules.labels()),
-        "telepathic_moves": next((point.load()(game) for point in entry_points(group=BOUNDS, name=game.name)), None),
+        "telepathic_moves": telepathic_moves(game),
     }
 
 
