@@ -75,7 +75,7 @@ class PPO(PolicyAgent):
         run = read_run(folder, game)
         name = run.policy_of(game, seat)
         algorithm = find_algorithm(run.algorithm)
-        network = algorithm.network(run.settings, game.observation_space(seat))
+        network = algorithm.network(run.settings, game, seat)
         policy = _blank_policy(algorithm.policy, game, seat, network)
         restore(policy, read_tensors(folder / POLICIES)[0], name, folder)
         super().__init__(game, seat, policy)

@@ -14,7 +14,10 @@ from stable_baselines3.common.vec_env import VecEnv
 from cards_agents.rl.features import extractor_for
 from cards_agents.rl.masking import MaskedDQN, MaskedLstmPolicy, MaskedPolicy, MaskedQPolicy
 from cards_agents.rl.settings import Settings
+from cards_agents.rl.shaping import Shaped
+from cards_env import Game
 from cards_env.errors import InputError, one_of
+from cards_env.sb3 import GameVecEnv
 
 LEAST_EXPLORATION = 0.01
 
@@ -53,15 +56,12 @@ class Algorithm:
     arguments: Callable[[Settings, VecEnv], dict[str, Any]]
     policy_arguments: Callable[[Settings], dict[str, Any]] = lambda settings: {}
 
-    def network(self, settings: Settings, observation_space: Any) -> dict[str, Any]:
+    def network(self, settings: Settings, game: Game, seat: str) -> dict[str, Any]:
         """SB3's `policy_kwargs`."""
-        return {
-            "features_extractor_class": extractor_for(observation_space),
-            "net_arch": list(settings.hidden),
-            "activation_fn": torch.nn.ReLU,
-        } | self.policy_arguments(settings)
+        layers = {"net_arch": list(settings.hidden), "activation_fn": torch.nn.ReLU}
+        return extractor_for(game, seat) | layers | self.policy_arguments(settings)
 
-    def learner(self, settings: Settings, env: VecEnv, seed: int, device: str) -> Any:
+    def learner(self, settings: Settings, env: GameVecEnv | Shaped, seed: int, device: str) -> Any:
         optimizer = {
             "optimizer_class": torch.optim.AdamW,
             "optimizer_kwargs": {"weight_decay": settings.weight_decay, "eps": 1e-5, "fused": True},
@@ -70,7 +70,7 @@ class Algorithm:
             self.policy,
             env,
             gamma=settings.discount,
-            policy_kwargs=self.network(settings, env.observation_space) | optimizer,
+            policy_kwargs=self.network(settings, env.game, env.seats[0]) | optimizer,
             stats_window_size=None,  # the learning curve empties the window at each of its points
             seed=seed,
             device=device,

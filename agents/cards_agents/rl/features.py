@@ -9,7 +9,9 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import nn
 
 from cards_agents.rl.words import SymbolReader, TextReader
-from cards_env.reference.game import OBJECTS
+from cards_env import Game
+from cards_env.cards import CardsGame, MazeGame
+from cards_env.reference.game import OBJECTS, SPEAKER, ReferenceGame
 
 Tensors = dict[str, torch.Tensor]
 SIZE = 64  # of a word's vector
@@ -63,6 +65,23 @@ class CountsExtractor(BaseFeaturesExtractor):
             words = reader(observations[key])
             features = torch.cat([features, words.total(words.vectors, len(flat))], 1)
         return features
+
+
+class CardsExtractor(CountsExtractor):
+    """Cards-v0, given `game.fields`: the counts, and whether it has searched here, found the card here, or found it.
+
+    From the counts alone a network must learn these for each region apart, and it settles for skipping the rare ones.
+    """
+
+    def __init__(self, observation_space: spaces.Dict, fields: dict[str, slice]) -> None:
+        super().__init__(observation_space)
+        self._features_dim += 3
+        self.fields = [fields[name] for name in ("region", "searched", "found")]
+
+    def forward(self, observations: Tensors) -> torch.Tensor:
+        here, searched, found = (observations["observation"][:, field] for field in self.fields)
+        facts = torch.stack([here * searched, here * found, found], 1).sum(2)
+        return torch.cat([super().forward(observations), 2 * facts - 1], 1)
 
 
 class Cells(nn.Module):
@@ -122,9 +141,10 @@ class SpeakerExtractor(BaseFeaturesExtractor):
         return self.cells.layers(target).flatten(1)
 
 
-def extractor_for(observation_space: spaces.Dict) -> type[BaseFeaturesExtractor]:
-    """The extractor that suits what a seat sees."""
-    keys = set(observation_space.keys())
-    if {"objects", "message"} <= keys:
-        return ListenerExtractor
-    return SpeakerExtractor if {"objects", "target"} <= keys else CountsExtractor
+def extractor_for(game: Game, seat: str) -> dict[str, Any]:
+    """The extractor that suits what a seat sees, as entries of SB3's `policy_kwargs`."""
+    if isinstance(game, ReferenceGame):
+        return {"features_extractor_class": SpeakerExtractor if seat == SPEAKER else ListenerExtractor}
+    if isinstance(game, CardsGame) and not isinstance(game, MazeGame):
+        return {"features_extractor_class": CardsExtractor, "features_extractor_kwargs": {"fields": game.fields}}
+    return {"features_extractor_class": CountsExtractor}
