@@ -31,10 +31,13 @@ class Batch:
         self.live = np.zeros(self.num_envs, bool)
         self.turn = 0  # index into game.turns
         self._everyone = np.arange(self.num_envs)
+        self._stride = np.full(self.num_envs, self.num_envs)  # an array adds faster than a number
         self._choices = {  # for each seat, the bound on each number in an action
             seat: int(space.n) if isinstance(space, spaces.Discrete) else space.nvec
             for seat, space in self.game.action_spaces.items()
         }
+        self._fewest = {seat: int(np.min(choices)) for seat, choices in self._choices.items()}
+        _keep_freed_memory(sum(array.nbytes for seen in rules.observations.values() for array in seen.values()))
 
     def reset(self, seed: int | None = None, first_deal: int = 0) -> dict[str, Arrays]:
         """Starts every game afresh: at `first_deal` with a seed, and on its next deal without one."""
@@ -68,7 +71,7 @@ class Batch:
 
     def start(self, seed: int | None = None, first_deal: int = 0) -> None:
         if seed is None and self.seed is not None:
-            self.deals += self.num_envs
+            self.deals = self.deals + self._stride
         else:
             seed = secrets.randbits(63) if seed is None else seed
             self._key = stream_key(seed, "deal")
@@ -92,7 +95,7 @@ class Batch:
         """The seats whose turn it is, once `actions` is known to hold them and no stranger."""
         self.check_started()
         movers = self.game.turns[self.turn]
-        if not isinstance(actions, dict | Mapping):
+        if type(actions) is not dict and not isinstance(actions, Mapping):
             raise InputError(f"Actions come as a dict by seat ({', '.join(movers)}), not as {type(actions).__name__}.")
         for seat in actions:
             if seat not in self._choices:
@@ -130,7 +133,7 @@ class Batch:
             fault = f"{actions!r:.80}, which is not made of integers"
         elif array.shape != shape:
             fault = f"shape {array.shape}, where {shape} was due"
-        elif array.min() < 0 or (array.max() >= np.min(choices) and (array >= choices).any()):
+        elif _may_be_outside(array, self._fewest[seat]) and ((array < 0) | (array >= choices)).any():
             fault = str(array[(array < 0) | (array >= choices)].flat[0])
         else:
             return array
@@ -156,6 +159,21 @@ class Batch:
 
     def observe_one(self, seat: str, index: int = 0) -> Arrays:
         return {key: array[index].copy() for key, array in self.rules.observations[seat].items()}
+
+
+def _keep_freed_memory(step_bytes: int) -> None:
+    """Without this, glibc returns each step's freed copies to the system, and the next step pays for every page again.
+
+    Freeing one block of up to 32 MiB raises the size below which it keeps them (mallopt(3), M_MMAP_THRESHOLD).
+    """
+    np.empty(min(4 * step_bytes, 31 * 2**20), np.uint8)
+
+
+def _may_be_outside(array: np.ndarray, bound: int) -> bool:
+    """Whether some integer is negative or reaches `bound`, in one pass: without its sign, a negative one is huge."""
+    if array.dtype.kind == "u":
+        return 256**array.itemsize > bound and array.max() >= bound
+    return array.astype(np.int64, copy=False).view(np.uint64).max() >= bound
 
 
 def make_batch(game: str, num_envs: int = 1, autoreset: bool = True, **options: Any) -> Batch:

@@ -7,9 +7,12 @@ OPEN, MUTED, SCRAMBLED = range(3)  # the order of game.CHANNELS
 
 # For inner loops that allocate nothing. Counting references to their arrays would cost more than their work.
 kernel = njit(cache=True, _nrt=False, error_model="numpy", fastmath=True)
+# A part of a kernel, compiled into it. Numba's cache watches only the kernel's own file, so keep the two together.
+inlined = njit(inline="always", error_model="numpy")
+at = np.uint64  # an index that cannot be negative, which spares numba's check for counting from the end
 
 
-@njit(inline="always")
+@inlined
 def fork(key: int, counter: int) -> int:
     """The `counter`-th output of SplitMix64 seeded by `key`, less its lowest bit: a draw, or a new key."""
     z = np.uint64(key) + (np.uint64(counter) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
@@ -18,7 +21,7 @@ def fork(key: int, counter: int) -> int:
     return np.int64((z ^ (z >> np.uint64(31))) >> np.uint64(1))  # type: ignore[return-value]
 
 
-@njit(inline="always")
+@inlined
 def draw(key: int, counter: int, size: int) -> int:
     """A uniform integer below `size`, which is at most 2³¹."""
     return ((fork(key, counter) >> 31) * size) >> 32

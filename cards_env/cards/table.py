@@ -1,14 +1,14 @@
 """The rules that both Cards games share: the deal, talk, and the win."""
 
+from abc import abstractmethod
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numba import njit
 
 from cards_env.cards.game import MOST_COUNTED, SEATS, WIN, CardsGame
 from cards_env.errors import InputError
 from cards_env.game import CHANNELS, Rules
-from cards_env.kernels import MUTED, SCRAMBLED, draw, fork
+from cards_env.kernels import MUTED, SCRAMBLED, at, draw, fork, inlined, kernel
 from cards_env.storage import Arrays
 from cards_env.text import decode, encode
 
@@ -21,8 +21,8 @@ CARD, NOISE = 2, 3  # counters of a deal's draws, after the two players'
 FREE_TEXT = -1  # stored in place of an action: the player speaks, and stays where it is
 
 
-@njit(cache=True)
-def deal_places(
+@kernel
+def _deal_places(
     games: np.ndarray,
     key: int,
     numbers: np.ndarray,
@@ -48,58 +48,43 @@ def deal_places(
         reward[i], success[i], terminated[i], truncated[i], moves[i] = 0, False, False, False, 0
 
 
-@njit(inline="always")
-def _hear(i: int, message: int, hearer: np.ndarray, seen: np.ndarray, count: int) -> None:
+@inlined
+def _hear(i: int, message: int, last: int, seen: np.ndarray, count: int) -> None:
     """An observation ends with three fields of `count` entries: just heard, heard, said. Silence changes no count."""
     just_heard, spoke = seen.shape[1] - 3 * count, message > 0
-    seen[i, just_heard + max(hearer[i, HEARD] - 1, 0)] = 0
-    hearer[i, HEARD] = message
+    seen[at(i), at(just_heard + max(last - 1, 0))] = 0
     slot = just_heard + max(message - 1, 0)
-    seen[i, slot] = spoke
-    seen[i, slot + count] = min(seen[i, slot + count] + spoke, MOST_COUNTED)
+    seen[at(i), at(slot)] = spoke
+    seen[at(i), at(slot + count)] = min(seen[at(i), at(slot + count)] + spoke, MOST_COUNTED)
 
 
-@njit(cache=True)
+@kernel
 def _overhear(messages: np.ndarray, hearer: np.ndarray, seen: np.ndarray, count: int) -> None:
     for i in range(len(messages)):
-        _hear(i, messages[i], hearer, seen, count)
+        _hear(i, messages[i], hearer[i, HEARD], seen, count)
+        hearer[i, HEARD] = messages[i]
 
 
-@njit(cache=True)
-def _random_choices(noise: np.ndarray, counters: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    return np.array([draw(noise[i], counters[i], sizes[i]) for i in range(len(noise))], np.int64)
+@kernel
+def _choose(noise: np.ndarray, counters: np.ndarray, sizes: np.ndarray) -> None:
+    """Replaces each size by a uniform integer below it."""
+    for i in range(len(sizes)):
+        sizes[i] = draw(noise[i], counters[i], sizes[i])
 
 
-@njit
-def talk(
+@kernel
+def _talk_and_judge(
     live: np.ndarray,
-    seat: int,
-    actions: np.ndarray,
+    actions_0: np.ndarray,
+    actions_1: np.ndarray,
+    seen_0: np.ndarray,
+    seen_1: np.ndarray,
     players: np.ndarray,
-    own: np.ndarray,
-    partners: np.ndarray,
+    card: np.ndarray,
+    noise: np.ndarray,
     search: int,
     count: int,
     channel: int,
-    noise: np.ndarray,
-    moves: np.ndarray,
-) -> None:
-    hearer = players[1 - seat]
-    for i in range(len(live)):
-        if live[i]:
-            message = players[seat, i, SAID] = max(actions[i] - search, 0)
-            slot = own.shape[1] - count + max(message - 1, 0)
-            own[i, slot] = min(own[i, slot] + (message > 0), MOST_COUNTED)
-            if channel == SCRAMBLED and message:
-                message = 1 + draw(noise[i], 4 * moves[i] + seat, count)
-            _hear(i, 0 if channel == MUTED else message, hearer, partners, count)
-
-
-@njit
-def judge(
-    live: np.ndarray,
-    players: np.ndarray,
-    card: np.ndarray,
     move_reward: float,
     max_cycles: int,
     reward: np.ndarray,
@@ -108,6 +93,18 @@ def judge(
     truncated: np.ndarray,
     moves: np.ndarray,
 ) -> None:
+    for seat, actions, own, partners in ((0, actions_0, seen_0, seen_1), (1, actions_1, seen_1, seen_0)):
+        speaker, hearer = players[seat], players[1 - seat]
+        for i in range(len(live)):
+            if live[i]:
+                message = speaker[i, SAID] = max(actions[i] - search, 0)
+                slot = at(own.shape[1] - count + max(message - 1, 0))
+                own[i, slot] = min(own[i, slot] + (message > 0), MOST_COUNTED)
+                if channel == SCRAMBLED and message:
+                    message = 1 + draw(noise[i], 4 * moves[i] + seat, count)
+                message *= channel != MUTED
+                _hear(i, message, hearer[i, HEARD], partners, count)
+                hearer[i, HEARD] = message
     for i in range(len(live)):
         if live[i]:
             together = (players[0, i, PLACE] == card[i]) & (players[1, i, PLACE] == card[i])
@@ -126,8 +123,9 @@ class Table(Rules):
         self.players = np.zeros((2, num_envs, 4), np.int32)
         self.card = np.zeros(num_envs, np.int32)
         self.noise = np.zeros(num_envs, np.int64)
+        self._movers = np.zeros(num_envs, np.int64)  # scratch for the kernels that move players
         # English is carried by `_speak_english`, so the kernels deliver nothing.
-        self.kernel_channel = MUTED if game.english else CHANNELS.index(channel)
+        self._channel = MUTED if game.english else CHANNELS.index(channel)
         if game.english:
             phrases = game.world.phrases
             rows = [[row for row, each in enumerate(phrases.formulae) if each == said] for said in game.messages]
@@ -137,13 +135,28 @@ class Table(Rules):
             self._free_text: dict[tuple[str, int], str] = {}
 
     def _deal_places(self, games: np.ndarray, key: int, numbers: np.ndarray, place_of: np.ndarray) -> None:
-        deal_places(
+        _deal_places(
             games, key, numbers, place_of, self.game.world.region_of, self.players, self.card, self.noise,
             self.secret, self.reward, self.success, self.terminated, self.truncated, self.moves,
         )  # fmt: skip
         if self.game.english:
             for seat in SEATS:
                 self._said[seat][games] = self.observations[seat]["message"][games] = 0
+
+    def step(self, live: np.ndarray) -> None:
+        game, (actions_0, actions_1), (one, other) = self.game, self.actions.values(), self.observations.values()
+        self._move(live, actions_0, actions_1, one, other)
+        _talk_and_judge(
+            live, actions_0, actions_1, one["observation"], other["observation"], self.players, self.card, self.noise,
+            game.search, len(game.messages), self._channel, game.move_reward, self.max_cycles,
+            self.reward, self.success, self.terminated, self.truncated, self.moves,
+        )  # fmt: skip
+        if game.english:
+            self._speak_english(live)
+
+    @abstractmethod
+    def _move(self, live: np.ndarray, actions_0: np.ndarray, actions_1: np.ndarray, one: Arrays, other: Arrays) -> None:
+        """Plays the actions that are not talk, and brings each player's observation up to date with them."""
 
     def say(self, seat: str, index: int, text: str) -> None:
         if not self.game.english:
@@ -163,16 +176,16 @@ class Table(Rules):
             if self.channel == "open":
                 heard[speakers] = said[speakers]
             elif self.channel == "scrambled":
-                choices = np.full(len(speakers), len(self.game.messages))
-                other = _random_choices(self.noise[speakers], 4 * self.moves[speakers] + number, choices)
+                other = np.full(len(speakers), len(self.game.messages))
+                _choose(self.noise[speakers], 4 * self.moves[speakers] + number, other)
                 heard[speakers] = self._sentence(speakers, number, other)
 
     def _sentence(self, games: np.ndarray, number: int, messages: np.ndarray) -> np.ndarray:
         """For each message, one of the phrases that have its meaning."""
-        starts, ends = self._sentence_starts[messages], self._sentence_starts[messages + 1]
-        return self._sentences[
-            starts + _random_choices(self.noise[games], 4 * self.moves[games] + 2 + number, ends - starts)
-        ]
+        starts = self._sentence_starts[messages]
+        chosen = self._sentence_starts[messages + 1] - starts
+        _choose(self.noise[games], 4 * self.moves[games] + 2 + number, chosen)
+        return self._sentences[starts + chosen]
 
     def spoken(self) -> Arrays:
         if self.game.english:

@@ -1,18 +1,18 @@
 """The rules of the reference games."""
 
-from itertools import permutations
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numba import njit
 
 from cards_env.agents import make_batch_agent
 from cards_env.errors import InputError, a_path, one_of
 from cards_env.game import CHANNELS, Rules
-from cards_env.kernels import MUTED, SCRAMBLED, draw, fork
-from cards_env.reference.contexts import CONDITIONS, KINDS, triple_pool
+from cards_env.kernels import MUTED, SCRAMBLED, draw, kernel
+from cards_env.reference import dealing
+from cards_env.reference.contexts import CONDITIONS, KINDS
 from cards_env.reference.corpus import Corpus, read_corpus
-from cards_env.reference.game import HSL_RANGE, LISTENER, OBJECTS, SPEAKER, ReferenceGame
+from cards_env.reference.dealing import CONDITION, LISTENER_ORDER, NOISE, POSITIONS, ROUND
+from cards_env.reference.game import LISTENER, OBJECTS, SPEAKER, ReferenceGame
 from cards_env.storage import Arrays, StrPath
 from cards_env.streams import stream_key
 from cards_env.text import decode, encode
@@ -20,80 +20,8 @@ from cards_env.text import decode, encode
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-ORDERS = np.array(list(permutations(range(OBJECTS))))  # the object shown at each position
-POSITIONS = ORDERS.argsort(1)  # the position of each object
-SCALE = 1 / np.array(HSL_RANGE, np.float32)
-# What the rules keep about each round. The first three are also the counters of its random draws.
-SPEAKER_ORDER, LISTENER_ORDER, NOISE, CONDITION, ROUND = range(5)
-CONTEXT = 5  # the counter of the context's own stream
 
-
-@njit(inline="always")
-def _generate(context: np.ndarray, pool: np.ndarray, condition: int, key: int) -> None:
-    """Fills `context` (objects, cells, HSL), target first. Half of all grids differ in every cell, the rest in 1 to 8."""
-    cells = context.shape[1]
-    to_vary = cells if cells == 1 or draw(key, 0, 2) else 1 + draw(key, 1, cells - 1)
-    for cell in range(cells):
-        varies = draw(key, 2 + 2 * cell, cells - cell) < to_vary  # picks a uniform subset of that size
-        to_vary -= varies
-        triple = draw(key, 3 + 2 * cell, pool.shape[1])
-        for item in range(OBJECTS):
-            for part in range(3):
-                context[item, cell, part] = pool[condition, triple, item * varies, part]
-
-
-@njit(cache=True)
-def _deal(
-    games: np.ndarray,
-    key: int,
-    numbers: np.ndarray,
-    pool: np.ndarray,  # (conditions, triples, objects, HSL), or a corpus's (rounds, objects, cells, HSL)
-    round_order: np.ndarray,  # empty unless there is a corpus
-    condition: int,  # -1 for an even mix
-    rounds: np.ndarray,
-    speaker_objects: np.ndarray,
-    speaker_target: np.ndarray,
-    speaker_turn: np.ndarray,
-    listener_objects: np.ndarray,
-    listener_message: np.ndarray,
-    listener_turn: np.ndarray,
-    secret: np.ndarray,
-    reward: np.ndarray,
-    success: np.ndarray,
-    terminated: np.ndarray,
-    moves: np.ndarray,
-) -> None:
-    cells = speaker_objects.shape[1] // (OBJECTS * 3)
-    context = np.empty((OBJECTS, cells, 3), np.int16)
-    for i in games:
-        deal = fork(key, numbers[i])
-        if len(round_order):
-            rounds[i, ROUND] = round_order[numbers[i] % len(round_order)]
-            for item in range(OBJECTS):
-                for cell in range(cells):
-                    for part in range(3):
-                        context[item, cell, part] = pool[rounds[i, ROUND], item, cell, part]
-        else:
-            rounds[i, CONDITION] = condition if condition >= 0 else draw(deal, CONDITION, len(pool))
-            _generate(context, pool, rounds[i, CONDITION], fork(deal, CONTEXT))
-        mine, yours = draw(deal, SPEAKER_ORDER, len(ORDERS)), draw(deal, LISTENER_ORDER, len(ORDERS))
-        rounds[i, SPEAKER_ORDER], rounds[i, LISTENER_ORDER], rounds[i, NOISE] = mine, yours, fork(deal, NOISE)
-        for item in range(OBJECTS):
-            speaker_target[i, item] = ORDERS[mine, item] == 0
-            at_mine, at_yours = POSITIONS[mine, item] * cells * 3, POSITIONS[yours, item] * cells * 3
-            for cell in range(cells):
-                for part in range(3):
-                    value = context[item, cell, part] * SCALE[part]
-                    speaker_objects[i, at_mine + cell * 3 + part] = value
-                    listener_objects[i, at_yours + cell * 3 + part] = value
-        for byte in range(listener_message.shape[1]):
-            listener_message[i, byte] = 0
-        secret[i] = POSITIONS[yours, 0]
-        speaker_turn[i, 0], listener_turn[i, 0] = 1, 0
-        reward[i], success[i], terminated[i], moves[i] = 0, False, False, 0
-
-
-@njit(cache=True)
+@kernel
 def _step(
     live: np.ndarray,
     channel: int,
@@ -152,12 +80,15 @@ class ReferenceRules(Rules):
         one_of("condition", condition, [*CONDITIONS, None])
         self.condition = -1 if condition is None else CONDITIONS.index(condition)
         self.rounds = np.zeros((num_envs, 5), np.int64)
+        self._contexts = np.full((num_envs, OBJECTS, 3 * self.game.cells), dealing.LIGHTNESS, np.int16)
+        self._channel = CHANNELS.index(channel)
         self.corpus = None if corpus is None else self._select(corpus, split)
         self._key, self._round_order = -1, np.zeros(0, np.int64)
         if self.corpus is not None:
             self.num_deals = len(self.corpus)
             shift = (np.arange(OBJECTS) + self.corpus.target[:, None]) % OBJECTS  # the kernel wants the target first
-            self._played = self.corpus.objects[np.arange(self.num_deals)[:, None], shift, : self.game.cells].copy()
+            played = self.corpus.objects[np.arange(self.num_deals)[:, None], shift, : self.game.cells]
+            self._played = played.reshape(self.num_deals, OBJECTS, -1)
         elif split is not None:
             raise InputError("split chooses among the rounds of a corpus, so it needs corpus=PATH.")
         if not symbols:
@@ -173,12 +104,17 @@ class ReferenceRules(Rules):
         return corpus
 
     def deal(self, games: np.ndarray, key: int, numbers: np.ndarray) -> None:
-        if self.corpus is not None and key != self._key:
-            self._key, self._round_order = key, np.random.default_rng(key).permutation(len(self.corpus))
-        pool = triple_pool(self.kind) if self.corpus is None else self._played
+        if self.corpus is None:
+            pool = dealing.packed_pool(self.kind)
+            dealing.generate(games, key, numbers, pool, self.condition, self.rounds, self._contexts)
+        else:
+            if key != self._key:
+                self._key, self._round_order = key, np.random.default_rng(key).permutation(len(self.corpus))
+            played = self.rounds[games, ROUND] = self._round_order[numbers[games] % len(self.corpus)]
+            self._contexts[games] = self._played[played]
         speaker, listener = self.observations[SPEAKER], self.observations[LISTENER]
-        _deal(
-            games, key, numbers, pool, self._round_order, self.condition, self.rounds,
+        dealing.lay_out(
+            games, key, numbers, self._contexts, self.rounds,
             speaker["objects"], speaker["target"], speaker["my_turn"],
             listener["objects"], listener["message"], listener["my_turn"],
             self.secret, self.reward, self.success, self.terminated, self.moves,
@@ -187,7 +123,7 @@ class ReferenceRules(Rules):
     def step(self, live: np.ndarray) -> None:
         listener = self.observations[LISTENER]
         _step(
-            live, CHANNELS.index(self.channel), self.game.symbols or 0,
+            live, self._channel, self.game.symbols or 0,
             self.actions[SPEAKER].reshape(self.num_envs, -1), self.actions[LISTENER], self.rounds,
             self.observations[SPEAKER]["my_turn"], listener["message"], listener["my_turn"],
             self.secret, self.reward, self.success, self.terminated, self.moves,

@@ -10,9 +10,10 @@ from cards_env.cards.picture import middles
 from cards_env.cards.table import PLACE
 from cards_env.drawing import data_url
 from cards_env.reference import ReferenceGame
+from cards_env.reference.dealing import LISTENER_ORDER, ORDERS, POSITIONS, SPEAKER_ORDER
 from cards_env.reference.game import LISTENER, SPEAKER
 from cards_env.reference.prose import ReferenceProse
-from cards_env.reference.rules import LISTENER_ORDER, ORDERS, POSITIONS, SPEAKER_ORDER, ReferenceRules
+from cards_env.reference.rules import ReferenceRules
 from cards_env.storage import Arrays
 
 Json = dict[str, Any]
