@@ -77,10 +77,9 @@ def measure(baseline: Baseline, runs: Sequence[Run], agents: Path, results: Path
         curve = pd.read_csv(folder / CURVE)
         scores += score(baseline, run, str(folder))
         curves.append(curve.assign(seed=run.seed).set_index("seed").reset_index())
-        shaping = ", ".join(f"{name} {bonus:+g}" for name, bonus in run.settings.shaping.items()) or "none"
         commands.append(
             {"seed": run.seed, "steps": run.settings.steps, "cpu_seconds": curve["cpu_seconds"].max()}
-            | {"learners": run.label, "shaping": shaping, "command": run.command}
+            | {"learners": run.label, "shaping": run.settings.bonuses, "command": run.command}
         )
     for name, table in {SCORES: pd.DataFrame(scores), CURVES: pd.concat(curves), RUNS: pd.DataFrame(commands)}.items():
         write_text(results / baseline.name / name, table.round(4).to_csv(index=False, lineterminator="\n"))

@@ -43,7 +43,9 @@ def test_a_study_is_refused_before_any_training(name, cause, cli, tmp_path):
 
 @pytest.mark.parametrize("baseline", baselines.read_baselines(), ids=lambda baseline: baseline.name)
 def test_every_baseline_is_published_over_three_seeds_with_commands_and_curves(baseline):
-    runs, scores, curves = (pd.read_csv(PUBLISHED / baseline.name / f"{name}.csv") for name in ("runs", "scores", "curves"))
+    runs, scores, curves = (
+        pd.read_csv(PUBLISHED / baseline.name / f"{name}.csv") for name in ("runs", "scores", "curves")
+    )
     assert set(runs.seed) == set(scores.seed) == set(curves.seed) >= {0, 1, 2}
     assert set(scores.partner) == set(baseline.scored_with)
     assert runs.command.str.startswith(f"cards-bench train {baseline.algorithm} {baseline.game} ").all()

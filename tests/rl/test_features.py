@@ -4,7 +4,7 @@ import torch
 from gymnasium import spaces
 
 import cards_env
-from cards_agents.rl.features import CountsExtractor, ListenerExtractor, SpeakerExtractor
+from cards_agents.rl.features import CardsExtractor, CountsExtractor, ListenerExtractor, SpeakerExtractor
 from cards_agents.rl.words import TextReader, hash_words
 from cards_env import encode
 
@@ -62,6 +62,16 @@ def test_counts_by_hand():
     seen = {"action_mask": [[1.0, 1]], "counts": [[1.0, 2]], "level": [[1.0]], "speed": [[-7.0]]}
     features = CountsExtractor(space)({key: torch.tensor(value) for key, value in seen.items()})
     assert features.tolist() == [[1, 1, 1, 0, 0.75, -7]]
+
+
+def test_cards_facts_by_hand():
+    game = cards_env.make_game("Cards-v0", regions=2)
+    # Region, searched and found: new here; searched in vain; with the card; has left the card.
+    sights = torch.tensor([[1.0, 0, 0, 1, 0, 0], [0, 1, 0, 1, 0, 0], [0, 1, 0, 1, 0, 1], [1, 0, 0, 1, 0, 1]])
+    extractor = CardsExtractor(game.observation_space("player_0"), game.fields)
+    features = extractor({"observation": torch.cat([sights, torch.zeros(4, 15)], 1)})
+    assert features.shape[1] == extractor.features_dim
+    assert features[:, -3:].tolist() == [[-1, -1, -1], [1, -1, -1], [1, 1, 1], [-1, -1, 1]]
 
 
 @pytest.mark.parametrize("name", REFERENCE)

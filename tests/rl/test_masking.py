@@ -1,10 +1,13 @@
-"""Our quick distribution, against sb3-contrib's own."""
+"""Our quick distribution and LSTM pass, against sb3-contrib's own."""
 
 import pytest
 import torch
+from sb3_contrib import RecurrentPPO
 from sb3_contrib.common.maskable.distributions import MaskableMultiCategoricalDistribution
+from sb3_contrib.common.recurrent.policies import RecurrentActorCriticPolicy
 
-from cards_agents.rl.masking import Choices
+from cards_agents.rl.masking import Choices, MaskedLstmPolicy
+from cards_env.sb3 import make_vec_env
 
 
 @pytest.mark.parametrize("slots", [1, 3])
@@ -31,3 +34,19 @@ def test_choices_are_drawn_in_proportion_and_never_where_masked():
     choices.apply_masking(torch.tensor([0, 1, 0, 1, 0]).repeat(40_000, 1))
     counts = choices.get_actions().flatten().bincount(minlength=5)
     assert counts[::2].sum() == 0 and counts[1] / 40_000 == pytest.approx(0.25, abs=0.01)
+
+
+def test_one_pass_of_the_lstm_equals_sb3_contribs_loop_in_rollouts_and_in_updates(monkeypatch):
+    quick, lengths = MaskedLstmPolicy._process_sequence, set()
+
+    def compared(features, states, starts, lstm):
+        ours = quick(features, states, starts, lstm)
+        torch.testing.assert_close(ours, RecurrentActorCriticPolicy._process_sequence(features, states, starts, lstm))
+        if starts.any():
+            lengths.add(len(features) // states[0].shape[1])
+        return ours
+
+    monkeypatch.setattr(MaskedLstmPolicy, "_process_sequence", staticmethod(compared))
+    env, network = make_vec_env("Cards-v0", 2, partner="self", max_cycles=5), {"lstm_hidden_size": 8}
+    RecurrentPPO(MaskedLstmPolicy, env, n_steps=12, batch_size=24, n_epochs=1, policy_kwargs=network, seed=0).learn(96)
+    assert lengths >= {1, 5}

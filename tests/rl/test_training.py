@@ -112,6 +112,10 @@ def test_training_overwrites_nothing_else(tmp_path):
         train(tiny(seed=1, settings={"steps": 256}), folder)
     with pytest.raises(InputError, match="holds other files"):
         train(tiny(), tmp_path)
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine" / "curve.csv").write_text("my own")
+    with pytest.raises(InputError, match="holds other files"):
+        train(tiny(), tmp_path / "mine")
     with FileLock(folder / training.LOCK), pytest.raises(InputError, match="Another process"):
         train(tiny(), folder)
 
@@ -172,6 +176,12 @@ def test_a_bad_request_is_refused_before_anything_is_written(arguments, message,
     with pytest.raises(InputError, match=message):
         train(tiny(**arguments), tmp_path / "run")
     assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize("device", ["abacus", "cuda:99"])
+def test_a_missing_device_is_refused(device, tmp_path):
+    with pytest.raises(InputError, match=f"Cannot train on the device '{device}'"):
+        train(tiny(), tmp_path, device)
 
 
 def test_a_checkpoint_refuses_another_game_or_seat_and_names_damage(tmp_path):

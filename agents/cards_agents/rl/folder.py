@@ -75,9 +75,12 @@ def read_run(folder: Path, game: Game | None = None) -> Run:
         raise InputError(f"The checkpoint {folder / MANIFEST} describes no RL run: {error!r}.") from None
 
 
-def write_run(folder: Path, run: Run, game: Game, curve: list[dict[str, float]], finished: bool) -> None:
+def write_curve(folder: Path, curve: list[dict[str, float]]) -> None:
     rows = [CURVE_COLUMNS, *([row[column] for column in CURVE_COLUMNS] for row in curve)]
     write_text(folder / CURVE, "".join(",".join(map(str, row)) + "\n" for row in rows))
+
+
+def write_run(folder: Path, run: Run, game: Game, finished: bool) -> None:
     write_manifest(folder, "ppo", [game], label=run.label, command=run.command, run=asdict(run), finished=finished)
 
 

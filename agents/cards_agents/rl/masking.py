@@ -66,6 +66,15 @@ class MaskedLstmPolicy(RecurrentMultiInputActorCriticPolicy):
     def _note_mask(self, extractor: torch.nn.Module, inputs: tuple[dict[str, torch.Tensor]]) -> None:
         self.mask = inputs[0].get("action_mask")
 
+    @staticmethod
+    def _process_sequence(features: torch.Tensor, states: Any, starts: torch.Tensor, lstm: torch.nn.LSTM) -> Any:
+        """SB3 cuts a rollout at each episode's start, so clearing the states once lets the LSTM run in one call."""
+        kept = 1 - starts.view(1, states[0].shape[1], -1)[:, :, :1]
+        outputs, states = lstm(
+            features.view(kept.shape[1], -1, lstm.input_size).swapaxes(0, 1), (states[0] * kept, states[1] * kept)
+        )
+        return outputs.swapaxes(0, 1).flatten(0, 1), states
+
     def _get_action_dist_from_latent(self, latent_pi: torch.Tensor) -> Distribution:
         return self.action_dist.proba_distribution(_masked(self.action_net(latent_pi), self.mask))
 

@@ -59,6 +59,10 @@ class Settings:
         for name, bonus in self.shaping.items():
             _number(f"The bonus for {name}", bonus, -100, 100)
 
+    @property
+    def bonuses(self) -> str:
+        return ", ".join(f"{name} {bonus:+g}" for name, bonus in self.shaping.items()) or "none"
+
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> "Settings":
         for name in values:

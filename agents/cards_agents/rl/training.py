@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 from filelock import FileLock, Timeout
 
 from cards_agents.rl import folder as files
@@ -66,7 +67,7 @@ def plan(
 def train(run: Run, out: StrPath, device: str = "cpu") -> Path:
     """Trains into the folder `out`, or goes on from where the same run stopped there. The folder is an agent name."""
     folder, game = Path(out), make_game(run.game, **run.options)
-    learners = _learners(run, game, device)
+    learners = _learners(run, game, _checked_device(device))
     try:
         folder.mkdir(parents=True, exist_ok=True)
         lock = FileLock(folder / LOCK).acquire(blocking=False)
@@ -80,6 +81,15 @@ def train(run: Run, out: StrPath, device: str = "cpu") -> Path:
         (folder / files.RESUME).unlink(missing_ok=True)
         (folder / LOCK).unlink(missing_ok=True)
     return folder
+
+
+def _checked_device(device: str) -> str:
+    """SB3 would train on the CPU, without a word, when asked for a GPU that is not there."""
+    try:
+        torch.zeros(1, device=device).item()
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise InputError(f"Cannot train on the device {device!r}: {str(error).splitlines()[0]}") from None
+    return device
 
 
 def _learners(run: Run, game: Game, device: str) -> dict[str, Any]:
@@ -110,9 +120,9 @@ def _seed(run: Run, name: str, steps: int) -> int:
 def _is_finished(run: Run, game: Game, folder: Path) -> bool:
     """Refuses a folder that holds anything but this run."""
     if not (folder / MANIFEST).exists():
-        if any(not path.name.startswith(".") and path.name != files.CURVE for path in folder.iterdir()):
+        if any(not path.name.startswith(".") for path in folder.iterdir()):
             raise InputError(f"{folder} holds other files. Train into a new or empty folder.")
-        files.write_run(folder, run, game, [], finished=False)
+        files.write_run(folder, run, game, finished=False)
     theirs, ours = (asdict(each) | asdict(each.settings) for each in (files.read_run(folder), run))
     if changes := [f"{key} {theirs[key]!r}" for key in ours if key != "settings" and theirs[key] != ours[key]]:
         raise InputError(f"{folder} holds another run, with {', '.join(changes)}. Train into a new folder.")
@@ -139,10 +149,11 @@ def _learn(run: Run, game: Game, learners: dict[str, Any], folder: Path) -> None
                 note = f"success {point['success']:.3f}, moves {point['moves']:.1f}"
             if due or time.monotonic() - saved > SAVE_EVERY:
                 _save(learners, folder, steps=steps, spent=spent, curve=curve)
-                files.write_run(folder, run, game, curve, finished=False)
+                files.write_curve(folder, curve)
                 saved = time.monotonic()
             report(steps, note)
-    files.write_run(folder, run, game, curve, finished=True)
+    files.write_curve(folder, curve)  # a kill may have fallen between the last save and its curve
+    files.write_run(folder, run, game, finished=True)
 
 
 def _take_statistics(learners: dict[str, Any]) -> dict[str, float]:

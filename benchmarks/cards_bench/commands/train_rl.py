@@ -54,8 +54,7 @@ def train(
         chosen["steps"] = steps
     options = game_options(option, corpus=corpus, split=split, board=board, channel=channel)
     run = training.plan(context.info_name or "", game, partner, seat, seed, chosen, **options)
-    shaping = ", ".join(f"{name} {bonus:+g}" for name, bonus in run.settings.shaping.items())
-    print(f"{run.algorithm} on {run.game}: {run.label}. {run.settings.steps:,} steps. Shaping: {shaping or 'none'}.")
+    print(f"{run.algorithm} on {run.game}: {run.label}. {run.settings.steps:,} steps. Shaping: {run.settings.bonuses}.")
     folder = training.train(run, out or Path("runs", f"{run.algorithm}-{run.game}-{seed}"), device)
     print(f"Trained. The agent's name is {folder}")
 

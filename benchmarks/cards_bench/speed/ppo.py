@@ -1,19 +1,20 @@
 """Stock PPO's frames a second: on Cards-v0 through our `VecEnv`, and on mpe2's speaker-listener through SuperSuit.
 
 Both get SB3's default network, the same rollout, ten epochs and one thread, and each its own best number of games and
-minibatch. A frame is one seat's step. The peers' interpreter runs this file as a script, so it imports only what the
-side being timed needs.
+minibatch. A frame is one seat's step, and the seconds are CPU seconds. The peers' interpreter runs this file as a script,
+so it imports only what the side being timed needs.
 """
 
 import json
+import os
 import subprocess
 import sys
 import time
 from typing import Any
 
-ROLLOUT = 16_384  # frames
-GAMES = (16, 128, 1024)
-MINIBATCHES = (1024, 2048, 4096, 8192, 16_384)
+ROLLOUT = 12_800  # frames: whole episodes of both games at each of GAMES, so that endings and resets are paid for
+GAMES = (8, 32, 128)
+MINIBATCHES = (800, 1600, 3200, 6400, 12_800)
 REPEATS = 3
 
 
@@ -49,9 +50,9 @@ def best_of(side: str) -> dict[str, Any]:
         model = PPO(policy, env, n_steps=ROLLOUT // env.num_envs, batch_size=minibatch, n_epochs=10, device="cpu")
         model.set_logger(Logger(None, []))
         model.learn(0)  # resets the games
-        began = time.perf_counter()
+        began = time.process_time()
         model.learn(ROLLOUT, reset_num_timesteps=False)
-        return model.num_timesteps / (time.perf_counter() - began)
+        return model.num_timesteps / (time.process_time() - began)
 
     envs = {games: make_env(games) for games in GAMES}
     timed(envs[GAMES[1]], MINIBATCHES[-1])  # compiles and imports
@@ -66,7 +67,8 @@ def measure(side: str, python: str = sys.executable) -> dict[str, Any]:
     """`best_of(side)` in a fresh process of this interpreter."""
     from cards_env import InputError
 
-    done = subprocess.run([python, "-P", __file__, side], capture_output=True, text=True, check=False)
+    one_thread = os.environ | dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+    done = subprocess.run([python, "-P", __file__, side], env=one_thread, capture_output=True, text=True, check=False)
     if done.returncode:
         cause = (done.stderr.strip().splitlines() or ["no message"])[-1]
         raise InputError(f"Timing PPO on {side} with {python} failed: {cause}")
