@@ -98,7 +98,7 @@ def test_the_classic_models_reach_sarsops_bounds(shared, name):
 def test_an_exported_model_has_the_same_value(build, regions):
     model = build(make_batch("Cards-v0", regions=regions).game)
     flat = parse_pomdp(export.pomdp_text(model))
-    exported = solve(flat.model(), walks=1500)
+    exported = solve(flat.model(), walks=3000)
     assert exported.value == pytest.approx(model.discount * solve(model, walks=1000).value, abs=2e-3)
 
 

@@ -1,7 +1,8 @@
 """DialogBot (Vogel et al. 2013, section 5). What it says comes from its plan, and from no rule about talking.
 
 Its belief over (c, p̄, c̄) is a product. One factor is a weight for each c, from its searches and what it has heard. The
-other is the partner's state given c, which depends only on what it has itself said, so games share it.
+other is the partner's state given c, which depends only on what it has said since it last heard anything, so games
+share it. A partner who speaks has most likely found the card, which spares DialogBot from echoing its advice back.
 """
 
 from collections import defaultdict
@@ -11,13 +12,13 @@ from typing import Any
 
 import numpy as np
 
-from cards_agents.cards.models import Partner, dialog_model, solved
+from cards_agents.cards.models import Partner, dialog_policy
 from cards_agents.cards.searcher import Searcher
 from cards_agents.pomdp import Policy
 from cards_env import Game
 from cards_env.storage import Arrays
 
-WALKS = 1500
+SPEAKER_HAS_FOUND = 0.95
 MEMO_BYTES = 2**28
 
 
@@ -40,7 +41,7 @@ class DialogBot(Searcher):
 
     def __init__(self, game: Game, seat: str, policy: Policy | None = None) -> None:
         super().__init__(game, seat)
-        self.policy = policy or solved("DialogBot", dialog_model, self.task, WALKS)
+        self.policy = policy or dialog_policy(self.task)
         partner, regions = Partner(self.task), self.task.regions
         self.kernels = [
             [factor.astype(np.float32) for factor in partner.kernel(message)]
@@ -48,19 +49,26 @@ class DialogBot(Searcher):
         ]
         self.has_found = partner.has_found.reshape(regions, -1)
         start = partner.start.reshape(regions, -1)
-        self.root = _History((start / start.sum(1, keepdims=True)).astype(np.float32))
+        start = start / start.sum(1, keepdims=True)
+        self.root = _History(start.astype(np.float32))
+        self.told = _History((SPEAKER_HAS_FOUND * self.has_found + (1 - SPEAKER_HAS_FOUND) * start).astype(np.float32))
         self.memo_bytes = 0
         self.histories: list[_History] = []
 
     def reset_batch(self, fresh: np.ndarray, rng: np.random.Generator) -> None:
         super().reset_batch(fresh, rng)
         if self.memo_bytes > MEMO_BYTES:
-            self.root, self.memo_bytes = _History(self.root.partner), 0
+            self.root, self.told, self.memo_bytes = _History(self.root.partner), _History(self.told.partner), 0
         if len(fresh) != len(self.histories):
             self.histories, self.said = [self.root] * len(fresh), np.zeros(len(fresh), np.int64)
+            self.just_told = np.zeros(len(fresh), bool)
+        self.just_told[fresh] = False
         self.said[fresh] = -1  # on the last move: 0 for nothing, or 1 + a message; -1 before the first
         for game in fresh.nonzero()[0].tolist():
             self.histories[game] = self.root
+
+    def listen(self, live: np.ndarray, messages: np.ndarray, evidence: np.ndarray) -> None:
+        self.just_told |= live & (evidence[:, 0] != 1)
 
     def plan(self, observations: Arrays, live: np.ndarray) -> np.ndarray:
         task, histories = self.task, self.histories
@@ -70,6 +78,9 @@ class DialogBot(Searcher):
         cards, nodes = np.where(found, here, -1), here + task.regions * found
         groups = defaultdict(list)
         games = live.nonzero()[0]
+        for game in (live & self.just_told & ~found).nonzero()[0].tolist():
+            histories[game], self.said[game] = self.told, -1
+        self.just_told[games] = False
         for game, said, card, node in zip(
             *(each.tolist() for each in (games, self.said[games], cards[games], nodes[games])), strict=True
         ):

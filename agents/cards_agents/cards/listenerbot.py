@@ -2,14 +2,10 @@
 
 import numpy as np
 
-from cards_agents.cards.models import listener_model, solved
+from cards_agents.cards.models import listener_policy
 from cards_agents.cards.searcher import Searcher
-from cards_agents.pomdp import Policy
 from cards_env import Game
-from cards_env.cards import CardsGame
 from cards_env.storage import Arrays
-
-WALKS = 3000
 
 
 class ListenerBot(Searcher):
@@ -19,7 +15,7 @@ class ListenerBot(Searcher):
 
     def __init__(self, game: Game, seat: str) -> None:
         super().__init__(game, seat)
-        self.policy = solved_policy(self.task)
+        self.policy = listener_policy(self.task)
 
     def plan(self, observations: Arrays, live: np.ndarray) -> np.ndarray:
         beliefs = self.literal_beliefs(observations)
@@ -28,7 +24,3 @@ class ListenerBot(Searcher):
         actions = np.full(len(live), self.task.search)
         actions[live] = self.policy.act_each(here[live], beliefs[live].astype(np.float32))
         return actions
-
-
-def solved_policy(game: CardsGame) -> Policy:
-    return solved("ListenerBot", listener_model, game, WALKS)

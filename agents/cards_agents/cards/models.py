@@ -8,19 +8,28 @@ import numpy as np
 from scipy import sparse
 
 from cards_agents.cards.searcher import prepared
-from cards_agents.pomdp import Model, Node, Outcome, Policy, Settings, Start, solve
+from cards_agents.pomdp import Guide, Model, Node, Outcome, Policy, Settings, Start, solve
 from cards_env.cards.game import WIN, CardsGame
 from cards_env.storage import Arrays
 
-REVISION = 2
+REVISION = 3
 DISCOUNT = 0.95
+LISTENER_WALKS, DIALOG_WALKS = 3000, 1200
 
 
-def solved(name: str, model: Callable[[CardsGame], Model], game: CardsGame, walks: int) -> Policy:
+def listener_policy(game: CardsGame) -> Policy:
+    return _solved("ListenerBot", listener_model, game, LISTENER_WALKS)
+
+
+def dialog_policy(game: CardsGame) -> Policy:
+    return _solved("DialogBot", dialog_model, game, DIALOG_WALKS)
+
+
+def _solved(name: str, model: Callable[[CardsGame], Model], game: CardsGame, walks: int) -> Policy:
     def compute() -> Arrays:
         return solve(model(game), walks=walks, title=f"Solving {name}'s policy, once").policy.to_arrays()
 
-    recipe = (name, REVISION, DISCOUNT, Settings(), walks)
+    recipe = (name, REVISION, DISCOUNT, Settings(), LISTENER_WALKS, walks)
     return Policy.from_arrays(prepared(name.lower(), game, recipe, compute))
 
 
@@ -84,9 +93,10 @@ class Partner:
 
 
 def dialog_model(game: CardsGame) -> Model:
-    """Section 5. Node r is searching in region r, over (c, p̄, c̄). Node regions + r has found the card in r, over (p̄, c̄).
+    """Section 5. Node r is searching in region r, over (c, p̄, c̄). Node regions + r has found the card, over (p̄, c̄).
 
-    Winning ends the episode, so a belief also takes in that the game is still going on.
+    Winning ends the episode, so a belief also takes in that the game is still going on. ListenerBot's searches guide
+    the solver, which would otherwise settle early on one route for every start.
     """
     world, regions, partner = game.world, game.regions, Partner(game)
     kernels = [partner.kernel(message) for message in (None, *range(len(game.messages)))]
@@ -112,7 +122,8 @@ def dialog_model(game: CardsGame) -> Model:
         outcomes = [Outcome(choice, regions + here, (block,)) for choice, block in enumerate(blocks)]
         waiting.append(Node(stationary, rewards, outcomes))
     starts = [Start(here, partner.start, world.prior[here]) for here in range(regions)]
-    return Model(searching + waiting, starts, DISCOUNT, game.likelihood[:, partner.card])
+    guide = Guide(listener_policy(game), partner.card)
+    return Model(searching + waiting, starts, DISCOUNT, game.likelihood[:, partner.card], guide)
 
 
 def _only(states: np.ndarray) -> sparse.csr_array:

@@ -54,6 +54,21 @@ def _advise(model: Tables, belief: np.ndarray, chances: np.ndarray, uniform: flo
 
 
 @kernel
+def _hinted(model: Tables, node: int, belief: np.ndarray, spare: np.ndarray) -> int:
+    """The guide's choice."""
+    marginal = spare[: model.hint_alphas.shape[1]]
+    marginal[:] = 0
+    for state in range(len(belief)):
+        marginal[model.coarse[state]] += belief[state]
+    best, best_value = 0, -1e30
+    for hint in range(model.first_hint[node], model.first_hint[node + 1]):
+        value = dot(marginal, model.hint_alphas[hint])
+        if value > best_value:
+            best, best_value = hint, value
+    return model.first_choice[node] + model.hint_choice[best]
+
+
+@kernel
 def _same(belief: np.ndarray, other: np.ndarray) -> bool:
     distance = 0.0
     for state in range(len(belief)):
@@ -71,6 +86,7 @@ def walk(
     exploration: float,
     sharpness: float,
     advice_rate: float,
+    guided: float,
     uniforms: np.ndarray,  # (depth, 5)
 ) -> int:
     """Fills the trail and returns its length. An outcome is drawn by its probability to the power `sharpness`."""
@@ -84,6 +100,8 @@ def walk(
             _advise(model, belief, trail.chances, draws[1])
         slot, trail.values[step] = best_slot(plans, node, belief)
         trail.nodes[step], choice = node, plans.choice[plans.in_slot[plans.first_slot[node] + slot]]
+        if guided and model.first_hint[node] < model.first_hint[node + 1]:
+            choice = _hinted(model, node, belief, trail.spare)
         explores = draws[2] < exploration
         if explores:
             choice = model.first_choice[node] + int(
@@ -140,7 +158,7 @@ def back_up_trail(
 
 @kernel
 def _best_choice(model: Tables, plans: Plans, trail: Trail, node: int, belief: np.ndarray) -> tuple[int, float]:
-    """The Bellman backup. It notes the best plan after each outcome in `trail.sequels`, or -1 after an impossible one."""
+    """The Bellman backup. `trail.sequels` gets the best plan after each outcome, or -1 after an impossible one."""
     best, best_value, pushed, chance = 0, -1e30, -1, 0.0
     for choice in range(model.first_choice[node], model.first_choice[node + 1]):
         value = dot(belief, model.rewards[model.first_reward[choice] :])

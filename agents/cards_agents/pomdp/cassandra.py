@@ -196,7 +196,9 @@ class _Reader:
         totals = np.bincount(rows, chances, actions * states)
         for row in (abs(totals - 1) > ROUNDING).nonzero()[0][:1]:
             index = divmod(int(row), states)
-            action, state = ([*self.names[axis]][at] if self.names[axis] else at for axis, at in zip(AXES[name], index))
+            action, state = (
+                [*self.names[axis]][at] if self.names[axis] else at for axis, at in zip(AXES[name], index, strict=False)
+            )
             message = f"the probabilities of {name.upper()}: {action} : {state} sum to {totals[row]:g}, not 1"
             raise self.error(message, table.last_line(index))
         stacked = sparse.csr_array((chances / totals[rows], (rows, cells[:, 2])), (actions * states, width))

@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from cards_agents.pomdp.policy import Policy
+
 
 class Outcome(NamedTuple):
     """One observation after one choice. The product of `factors` is Pr(next hidden state, observation | hidden state).
@@ -20,7 +22,7 @@ class Outcome(NamedTuple):
 
 
 class Node(NamedTuple):
-    actions: np.ndarray  # (choices,)
+    actions: np.ndarray  # (choices,), in rising order
     rewards: np.ndarray  # (choices, hidden)
     outcomes: list[Outcome]
     advised: bool = False  # whether the model's advice can be heard here
@@ -30,6 +32,13 @@ class Start(NamedTuple):
     node: int
     belief: np.ndarray
     probability: float
+
+
+class Guide(NamedTuple):
+    """A policy for a simpler model, whose nodes are the first of this one's. Some of the solver's walks follow it."""
+
+    policy: Policy
+    coarse: np.ndarray  # for each hidden state, the simpler model's
 
 
 class Tables(NamedTuple):
@@ -51,6 +60,10 @@ class Tables(NamedTuple):
     first_entry: np.ndarray  # by row
     column: np.ndarray  # by entry
     chance: np.ndarray
+    first_hint: np.ndarray  # by node: the guide's plans
+    hint_alphas: np.ndarray
+    hint_choice: np.ndarray
+    coarse: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -61,6 +74,7 @@ class Model:
     starts: list[Start]
     discount: float
     advice: np.ndarray | None = None
+    guide: Guide | None = None
 
     @cached_property
     def tables(self) -> Tables:
@@ -73,6 +87,8 @@ class Model:
         operators = {id(outcome.factors): outcome.factors for outcome in outcomes}
         number = {key: index for index, key in enumerate(operators)}
         factors = [sparse.csr_array(factor) for product in operators.values() for factor in product]
+        hints, coarse = self.guide or Guide(Policy([np.zeros((0, 1))], [np.zeros(0)]), np.zeros(0))
+        choices = [np.searchsorted(node.actions, each) for node, each in zip(self.nodes, hints.actions, strict=False)]
         return Tables(
             discount=float(self.discount),
             hidden=np.array([node.rewards.shape[1] for node in self.nodes]),
@@ -90,6 +106,10 @@ class Model:
             first_entry=bounds(np.concatenate([np.diff(factor.indptr) for factor in factors])).astype(np.uint32),
             column=np.concatenate([factor.indices for factor in factors]).astype(np.uint32),
             chance=np.concatenate([factor.data for factor in factors], dtype=np.float32),
+            first_hint=bounds([*map(len, choices), *[0] * (len(self.nodes) - len(choices))]),
+            hint_alphas=np.concatenate(hints.alphas, dtype=np.float32),
+            hint_choice=np.concatenate(choices),
+            coarse=coarse.astype(np.int64),
         )
 
 

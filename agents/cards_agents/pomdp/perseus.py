@@ -26,7 +26,7 @@ MAX_DEPTH = 500
 
 @dataclass(frozen=True)
 class Settings:
-    """Each walk draws one of the values listed for `exploration`, `sharpness` and `advice_rates`."""
+    """Each walk draws one of the values listed for `exploration`, `sharpness`, `advice_rates` and `guided`."""
 
     seed: int = 0
     walks: int = 2  # from each start, in the first round
@@ -35,7 +35,8 @@ class Settings:
     tolerance: float = 0.3  # a new plan must gain this share of what backups at its node usually gain
     exploration: tuple[float, ...] = (0, 0.03, 0.1, 0.1, 0.3)  # the chance of a random action
     sharpness: tuple[float, ...] = (0.5, 1, 5)  # below 1 favours rare observations, and above 1 the usual ones
-    advice_rates: tuple[float, ...] = (0, 0.15)  # the chance, at each step, that advice begins
+    advice_rates: tuple[float, ...] = (0, 0.1, 0.2)  # the chance, at each step, that advice begins
+    guided: tuple[bool, ...] = (False, True)  # whether it follows the model's guide, if there is one
 
 
 DEFAULTS = Settings()
@@ -69,7 +70,7 @@ def improve(model: Model, settings: Settings = DEFAULTS) -> Iterator[Stage]:
     for now in itertools.count(1):
         plans = pruned(tables, plans, now - settings.memory, depth)
         walks = round(settings.walks * len(starts) * settings.growth ** (now - 1))
-        manners = (settings.exploration, settings.sharpness, settings.advice_rates)
+        manners = (settings.exploration, settings.sharpness, settings.advice_rates, settings.guided)
         draws = np.array([rng.choice(values, walks) for values in manners], float).T.tolist()
         for start, manner in zip(itertools.cycle(starts), draws):
             if is_full(tables, plans, depth) or is_crowded(plans):

@@ -1,4 +1,4 @@
-"""Plays a policy on a model's plain tables. It shares no code with the solver, so it is a check on the solver's value."""
+"""Plays a policy on a model's plain tables. It shares no code with the solver, so it checks the solver's value."""
 
 import math
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cards_agents.cards import listenerbot
 from cards_agents.cards.grice.hearing import Hearing
 from cards_agents.cards.grice.pupils import Pupils, silent_searches
 from cards_agents.cards.grice.routes import Timelines, next_hops, plan_routes, replan
 from cards_agents.cards.grice.wording import LONGEST, SILENCE, choose_reports
+from cards_agents.cards.models import listener_policy
 from cards_agents.cards.searcher import Searcher, prepared
 from cards_env import Game
 from cards_env.storage import Arrays
@@ -35,7 +35,7 @@ class GriceBot(Searcher):
     def __init__(self, game: Game, seat: str, *, faculties: Faculties = Faculties()) -> None:  # noqa: B008, RUF100
         super().__init__(game, seat)
         task, regions, self.faculties = self.task, self.task.regions, faculties
-        self.policy = listenerbot.solved_policy(task)
+        self.policy = listener_policy(task)
         self.stranger = silent_searches(task, self.policy)
         recipe = (REVISION, TRUST, faculties.shared_search, *self.stranger)
         plan = prepared("gricebot", task, recipe, self._prepare)
