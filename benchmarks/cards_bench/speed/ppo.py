@@ -1,8 +1,8 @@
 """Stock PPO's frames a second: on Cards-v0 through our `VecEnv`, and on mpe2's speaker-listener through SuperSuit.
 
 Both get SB3's default network, the same rollout, ten epochs and one thread, and each its own best number of games and
-minibatch. A frame is one seat's step, and the seconds are CPU seconds. The peers' interpreter runs this file as a script,
-so it imports only what the side being timed needs.
+minibatch. A frame is one seat's step, and the seconds are CPU seconds. The peers' interpreter runs this file as a
+script, so it imports only what the side being timed needs.
 """
 
 import json
