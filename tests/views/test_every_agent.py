@@ -1,0 +1,55 @@
+"""Every built-in agent takes the seats that it claims, and survives a partner that talks nonsense."""
+
+import numpy as np
+import pytest
+
+import cards_env
+from cards_env import CannotPlay
+from cards_env.agents import installed_agents, make_batch_agent
+
+SEATS = {(name, seat) for name in cards_env.games() for seat in cards_env.make_game(name).seats}
+PLAYERS, SPEAKERS, LISTENERS = (
+    {place for place in SEATS if place[1].startswith(role)} for role in ("player", "speaker", "listener")
+)
+CLAIMS = {
+    "random": SEATS,
+    "ppo": PLAYERS | LISTENERS,
+    "ppo-dialog": {place for place in PLAYERS if place[0] == "Cards-v0"},
+    "attentive": SPEAKERS | LISTENERS,
+    **dict.fromkeys(["listenerbot", "dialogbot", "gricebot"], PLAYERS),
+    **dict.fromkeys(["l0", "l1"], LISTENERS),
+    **dict.fromkeys(["s0", "s1"], SPEAKERS),
+}
+NEED_MORE = {"human", "llm", "sb3"}  # a corpus, an endpoint, a model: each has tests of its own
+GAMES, MOVES = 3, 30
+
+
+def nonsense(batch, seat, rng):
+    """Random bytes; or, in Cards, any message on every move, so that a planner's model of its partner is refuted."""
+    space = batch.game.action_space(seat)
+    if hasattr(batch.game, "first_message"):
+        return rng.integers(batch.game.first_message, space.n, size=GAMES)
+    return rng.integers(space.nvec if space.shape else space.n, size=(GAMES, *space.shape))
+
+
+@pytest.mark.parametrize("agent", [name for name in installed_agents() if name not in NEED_MORE])
+def test_an_agent_plays_the_seats_that_it_claims_beside_nonsense(agent):
+    played = set()
+    for name, seat in sorted(SEATS):
+        batch, rng = cards_env.make_batch(name, GAMES, autoreset=False), np.random.default_rng(0)
+        try:
+            player = make_batch_agent(agent, batch.game, seat)
+        except CannotPlay:
+            continue
+        observations = batch.reset(0)
+        player.reset_batch(batch.live.copy(), rng)
+        for _ in range(MOVES):
+            actions = {mover: nonsense(batch, mover, rng) for mover in batch.game.turns[batch.turn]}
+            if seat in actions:
+                actions[seat] = player.act_batch(observations[seat], batch.live.copy())
+            observations = batch.step(actions)[0]  # refuses an action outside its space
+            assert np.isfinite(getattr(player, "beliefs", 0)).all()
+            if not batch.live.any():
+                break
+        played.add((name, seat))
+    assert played and played == CLAIMS.get(agent, played)
