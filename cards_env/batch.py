@@ -1,7 +1,9 @@
 """Many games at once, both seats, arrays in and out. Every other view is built on this one."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from operator import index as index_of
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,8 @@ from cards_env.game import Rules
 from cards_env.registry import make_rules
 from cards_env.storage import Arrays
 from cards_env.streams import stream_key
+
+INTEGERS = (int, np.integer)
 
 
 class Batch:
@@ -116,8 +120,8 @@ class Batch:
 
     def put_one(self, seat: str, action: Any, index: int = 0) -> None:
         stored, choices = self.rules.actions[seat], self._choices[seat]
-        if isinstance(action, (int, np.integer)) and type(choices) is int and 0 <= action < choices:
-            stored[index] = action
+        if isinstance(action, INTEGERS) and type(choices) is int and 0 <= (number := index_of(action)) < choices:
+            stored[index] = number
         elif isinstance(action, str):
             self.rules.say(seat, index, action)
         else:
@@ -160,6 +164,24 @@ class Batch:
     def observe_one(self, seat: str, index: int = 0) -> Arrays:
         return {key: array[index].copy() for key, array in self.rules.observations[seat].items()}
 
+    def observe_first(self) -> dict[str, Arrays]:
+        """`observe_one` of game 0 for every seat, in half the time."""
+        observations: dict[str, Arrays] = {}
+        for seat, rows in self._first_rows:
+            seen = observations[seat] = {}
+            for key, copy in rows:
+                seen[key] = copy()
+        return observations
+
+    @cached_property
+    def _first_rows(self) -> list[tuple[str, list[tuple[str, Callable[[], np.ndarray]]]]]:
+        shown = self.rules.observations.items()
+        return [(seat, [(key, array[0].copy) for key, array in seen.items()]) for seat, seen in shown]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """In a copy, `_first_rows` would no longer be views of the rules' arrays."""
+        return {name: value for name, value in vars(self).items() if name != "_first_rows"}
+
 
 def _keep_freed_memory(step_bytes: int) -> None:
     """Without this, glibc returns each step's freed copies to the system, and the next step pays for every page again.
@@ -171,9 +193,9 @@ def _keep_freed_memory(step_bytes: int) -> None:
 
 def _may_be_outside(array: np.ndarray, bound: int) -> bool:
     """Whether some integer is negative or reaches `bound`, in one pass: without its sign, a negative one is huge."""
-    if array.dtype.kind == "u":
-        return 256**array.itemsize > bound and array.max() >= bound
-    return array.astype(np.int64, copy=False).view(np.uint64).max() >= bound
+    if array.dtype.kind == "i":
+        array = array.astype(np.int64, copy=False).view(np.uint64)
+    return 256**array.itemsize > bound and array.item(array.argmax()) >= bound  # `max` costs more to call
 
 
 def make_batch(game: str, num_envs: int = 1, autoreset: bool = True, **options: Any) -> Batch:

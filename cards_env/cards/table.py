@@ -66,10 +66,49 @@ def _overhear(messages: np.ndarray, hearer: np.ndarray, seen: np.ndarray, count:
 
 
 @kernel
-def _choose(noise: np.ndarray, counters: np.ndarray, sizes: np.ndarray) -> None:
-    """Replaces each size by a uniform integer below it."""
-    for i in range(len(sizes)):
-        sizes[i] = draw(noise[i], counters[i], sizes[i])
+def _speak_english(
+    live: np.ndarray,
+    seat: int,
+    actions: np.ndarray,
+    speaker: np.ndarray,
+    typed: np.ndarray,  # (games, bytes), as are `said` and `heard`
+    said: np.ndarray,
+    heard: np.ndarray,
+    sentences: np.ndarray,  # the phrases that have each message's meaning, one message after another
+    starts: np.ndarray,  # (messages + 1,)
+    channel: int,
+    noise: np.ndarray,
+    moves: np.ndarray,
+) -> None:
+    for i in range(len(live)):
+        if live[i]:
+            counter = 4 * moves[i] + seat
+            if actions[i] == FREE_TEXT:
+                _write(said[i], typed[i], True)
+            else:
+                _write(said[i], _sentence(sentences, starts, speaker[i, SAID] - 1, noise[i], counter), speaker[i, SAID])
+            if channel == SCRAMBLED:
+                message = draw(noise[i], counter, len(starts) - 1)
+                _write(heard[i], _sentence(sentences, starts, message, noise[i], counter), said[i, 0])
+            else:
+                _write(heard[i], said[i], said[i, 0] and channel != MUTED)
+
+
+@inlined
+def _sentence(sentences: np.ndarray, starts: np.ndarray, message: int, noise: int, counter: int) -> np.ndarray:
+    message = max(message, 0)
+    return sentences[starts[message] + draw(noise, counter + 2, starts[message + 1] - starts[message])]
+
+
+@inlined
+def _write(text: np.ndarray, source: np.ndarray, speaks: int) -> None:
+    """Copies a text, or clears it for silence."""
+    if speaks:
+        for byte in range(len(text)):
+            text[byte] = source[byte]
+    elif text[0]:
+        for byte in range(len(text)):
+            text[byte] = 0
 
 
 @kernel
@@ -124,7 +163,7 @@ class Table(Rules):
         self.card = np.zeros(num_envs, np.int32)
         self.noise = np.zeros(num_envs, np.int64)
         self._movers = np.zeros(num_envs, np.int64)  # scratch for the kernels that move players
-        # English is carried by `_speak_english`, so the kernels deliver nothing.
+        # English is carried by `_speak_english`, so `_talk_and_judge` delivers nothing.
         self._channel = MUTED if game.english else CHANNELS.index(channel)
         if game.english:
             phrases = game.world.phrases
@@ -132,7 +171,7 @@ class Table(Rules):
             self._sentences = encode([phrases.texts[row] for group in rows for row in group])
             self._sentence_starts = np.cumsum([0, *map(len, rows)])
             self._said = {seat: np.zeros_like(self.observations[seat]["message"]) for seat in SEATS}
-            self._free_text: dict[tuple[str, int], str] = {}
+            self._typed = {seat: np.zeros_like(said) for seat, said in self._said.items()}
 
     def _deal_places(self, games: np.ndarray, key: int, numbers: np.ndarray, place_of: np.ndarray) -> None:
         _deal_places(
@@ -151,8 +190,12 @@ class Table(Rules):
             game.search, len(game.messages), self._channel, game.move_reward, self.max_cycles,
             self.reward, self.success, self.terminated, self.truncated, self.moves,
         )  # fmt: skip
-        if game.english:
-            self._speak_english(live)
+        for number, seat in enumerate(SEATS if game.english else ()):
+            _speak_english(
+                live, number, self.actions[seat], self.players[number],
+                self._typed[seat], self._said[seat], (other, one)[number]["message"],
+                self._sentences, self._sentence_starts, CHANNELS.index(self.channel), self.noise, self.moves,
+            )  # fmt: skip
 
     @abstractmethod
     def _move(self, live: np.ndarray, actions_0: np.ndarray, actions_1: np.ndarray, one: Arrays, other: Arrays) -> None:
@@ -162,30 +205,7 @@ class Table(Rules):
         if not self.game.english:
             raise InputError(f"{seat} can send text in {self.game.name} only with english=True.")
         self.actions[seat][index] = FREE_TEXT
-        self._free_text[seat, index] = text
-
-    def _speak_english(self, live: np.ndarray) -> None:
-        for number, seat in enumerate(SEATS):
-            said, heard = self._said[seat], self.observations[SEATS[1 - number]]["message"]
-            said[live] = heard[live] = 0
-            speakers = (live & (self.players[number, :, SAID] > 0)).nonzero()[0]
-            said[speakers] = self._sentence(speakers, number, self.players[number, speakers, SAID] - 1)
-            for index in (live & (self.actions[seat] == FREE_TEXT)).nonzero()[0].tolist():
-                said[index] = encode(self._free_text.pop((seat, index)))
-            speakers = (live & (said[:, 0] > 0)).nonzero()[0]
-            if self.channel == "open":
-                heard[speakers] = said[speakers]
-            elif self.channel == "scrambled":
-                other = np.full(len(speakers), len(self.game.messages))
-                _choose(self.noise[speakers], 4 * self.moves[speakers] + number, other)
-                heard[speakers] = self._sentence(speakers, number, other)
-
-    def _sentence(self, games: np.ndarray, number: int, messages: np.ndarray) -> np.ndarray:
-        """For each message, one of the phrases that have its meaning."""
-        starts = self._sentence_starts[messages]
-        chosen = self._sentence_starts[messages + 1] - starts
-        _choose(self.noise[games], 4 * self.moves[games] + 2 + number, chosen)
-        return self._sentences[starts + chosen]
+        self._typed[seat][index] = encode(text)
 
     def spoken(self) -> Arrays:
         if self.game.english:

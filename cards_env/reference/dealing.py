@@ -11,7 +11,7 @@ from cards_env.reference.game import HSL_RANGE, OBJECTS
 
 ORDERS = np.array(list(permutations(range(OBJECTS))))  # the object shown at each position; object 0 is the target
 POSITIONS = ORDERS.argsort(1)  # the position of each object
-SCALE = np.tile(1 / np.array(HSL_RANGE, np.float32), 9)
+SCALE = 1 / np.array(HSL_RANGE, np.float32)
 # What the rules keep about each round. The first four are also the counters of its random draws.
 SPEAKER_ORDER, LISTENER_ORDER, NOISE, CONDITION, ROUND = range(5)
 CONTEXT = 5  # the counter of the context's own stream
@@ -20,63 +20,84 @@ LIGHTNESS = 50
 
 @cache
 def packed_pool(kind: str) -> np.ndarray:
-    """The pool with each colour as 128 × hue + saturation. At a third of the size, it stays in the processor's cache."""
-    pool = triple_pool(kind).astype(np.uint16)
-    return pool[..., 0] << 7 | pool[..., 1]
+    """The pool as (conditions, triples). Each object of a triple has 16 bits: 128 × hue + saturation."""
+    pool = triple_pool(kind)
+    colours = np.zeros((*pool.shape[:2], 4), "<u2")
+    colours[..., :OBJECTS] = pool[..., 0].astype(np.uint16) << 7 | pool[..., 1]
+    return colours.view("<i8")[..., 0]
 
 
 @inlined
-def _generate(context: np.ndarray, pool: np.ndarray, key: int, cells: int) -> None:
-    """Half of all grids differ in every cell, and the rest in 1 to 8."""
+def _choose_triples(triples: np.ndarray, key: int, first: int, count: int, cells: int) -> None:
+    """For each cell, 2 × a triple's index, + 1 if the objects differ there: in half of all grids everywhere."""
     to_vary = cells if cells == 1 else max(cells * draw(key, 0, 2), 1 + draw(key, 1, cells - 1))
     for cell in range(cells):
         varies = draw(key, 2 + 2 * cell, cells - cell) < to_vary  # picks a uniform subset of that size
         to_vary -= varies
-        triple = at(draw(key, 3 + 2 * cell, len(pool)))
-        for item in range(OBJECTS):
-            colour = pool[triple, at(item * varies)]
-            context[item, 3 * cell], context[item, 3 * cell + 1] = colour >> 7, colour & 127
-
-
-@kernel
-def generate(
-    games: np.ndarray,
-    key: int,
-    numbers: np.ndarray,
-    pool: np.ndarray,  # (conditions, triples, objects)
-    condition: int,  # -1 for an even mix
-    rounds: np.ndarray,
-    contexts: np.ndarray,  # (games, objects, cells × HSL), whose lightness is already set
-) -> None:
-    for game in games:
-        i = at(game)
-        deal = fork(key, numbers[i])
-        chosen = rounds[i, CONDITION] = condition if condition >= 0 else draw(deal, CONDITION, len(pool))
-        if contexts.shape[2] == 3:  # a constant size lets the compiler unroll
-            _generate(contexts[i], pool[at(chosen)], fork(deal, CONTEXT), 1)
-        else:
-            _generate(contexts[i], pool[at(chosen)], fork(deal, CONTEXT), 9)
+        triples[cell] = 2 * (first + draw(key, 3 + 2 * cell, count)) + varies
 
 
 @inlined
-def _show(context: np.ndarray, order: int, objects: np.ndarray, size: int) -> None:
-    for position in range(OBJECTS):
-        item = context[at(ORDERS[at(order), position])]
-        for part in range(size):
-            objects[at(position * size + part)] = item[part] * SCALE[part]
+def _show(triples: np.ndarray, mine: int, yours: int, speakers: np.ndarray, listeners: np.ndarray, cells: int) -> None:
+    for item in range(OBJECTS):
+        to_speaker, to_listener = at(POSITIONS[at(mine), item] * cells * 3), at(POSITIONS[at(yours), item] * cells * 3)
+        for cell in range(cells):
+            colour, hue, saturation = triples[cell] >> 16 * item, at(3 * cell), at(3 * cell + 1)
+            speakers[to_speaker + hue] = listeners[to_listener + hue] = np.float32(colour >> 7 & 511) * SCALE[0]
+            speakers[to_speaker + saturation] = listeners[to_listener + saturation] = (
+                np.float32(colour & 127) * SCALE[1]
+            )
 
 
 @kernel
-def lay_out(
+def _generate(
     games: np.ndarray,
     key: int,
     numbers: np.ndarray,
-    contexts: np.ndarray,
+    pool: np.ndarray,
+    condition: int,
     rounds: np.ndarray,
+    triples: np.ndarray,
     speaker_objects: np.ndarray,
-    speaker_target: np.ndarray,
-    speaker_turn: np.ndarray,
     listener_objects: np.ndarray,
+) -> None:
+    """Writes the objects' hue and saturation. Their lightness never changes."""
+    (conditions, count), cells = pool.shape, triples.shape[1]
+    for row, i in enumerate(games):
+        its_key = fork(key, numbers[i])
+        chosen = rounds[i, CONDITION] = condition if condition >= 0 else draw(its_key, CONDITION, conditions)
+        if cells == 1:  # a constant size lets the compiler unroll
+            _choose_triples(triples[at(row)], fork(its_key, CONTEXT), chosen * count, count, 1)
+        else:
+            _choose_triples(triples[at(row)], fork(its_key, CONTEXT), chosen * count, count, 9)
+    # Nearly every read of the pool misses the processor's cache. In a loop of their own, many are under way at once.
+    for slot in range(len(games) * cells):
+        choice = triples.flat[slot]
+        triple = pool.flat[at(choice >> 1)]
+        alike = (triple & 0xFFFF) * 0x1_0001_0001  # the target's colour for all three
+        triples.flat[slot] = alike + (choice & 1) * (triple - alike)
+    for row, game in enumerate(games):
+        i = at(game)
+        mine, yours = rounds[i, SPEAKER_ORDER], rounds[i, LISTENER_ORDER]
+        if cells == 1:
+            _show(triples[at(row)], mine, yours, speaker_objects[i], listener_objects[i], 1)
+        else:
+            _show(triples[at(row)], mine, yours, speaker_objects[i], listener_objects[i], 9)
+
+
+@kernel
+def deal(
+    games: np.ndarray,
+    key: int,
+    numbers: np.ndarray,
+    pool: np.ndarray,  # empty where the objects come from a corpus, and are left to the caller
+    condition: int,  # -1 for an even mix
+    triples: np.ndarray,  # scratch, (games, cells)
+    speaker_objects: np.ndarray,
+    listener_objects: np.ndarray,
+    speaker_target: np.ndarray,
+    rounds: np.ndarray,
+    speaker_turn: np.ndarray,
     listener_message: np.ndarray,
     listener_turn: np.ndarray,
     secret: np.ndarray,
@@ -85,18 +106,11 @@ def lay_out(
     terminated: np.ndarray,
     moves: np.ndarray,
 ) -> None:
-    """Starts the rounds whose `contexts` are ready."""
     for game in games:
         i = at(game)
-        deal = fork(key, numbers[i])
-        mine, yours = draw(deal, SPEAKER_ORDER, len(ORDERS)), draw(deal, LISTENER_ORDER, len(ORDERS))
-        rounds[i, SPEAKER_ORDER], rounds[i, LISTENER_ORDER], rounds[i, NOISE] = mine, yours, fork(deal, NOISE)
-        if contexts.shape[2] == 3:
-            _show(contexts[i], mine, speaker_objects[i], 3)
-            _show(contexts[i], yours, listener_objects[i], 3)
-        else:
-            _show(contexts[i], mine, speaker_objects[i], 27)
-            _show(contexts[i], yours, listener_objects[i], 27)
+        its_key = fork(key, numbers[i])
+        mine, yours = draw(its_key, SPEAKER_ORDER, len(ORDERS)), draw(its_key, LISTENER_ORDER, len(ORDERS))
+        rounds[i, SPEAKER_ORDER], rounds[i, LISTENER_ORDER], rounds[i, NOISE] = mine, yours, fork(its_key, NOISE)
         for position in range(OBJECTS):
             speaker_target[i, position] = ORDERS[at(mine), position] == 0
         for byte in range(listener_message.shape[1]):
@@ -104,3 +118,5 @@ def lay_out(
         secret[i] = POSITIONS[at(yours), 0]
         speaker_turn[i, 0], listener_turn[i, 0] = 1, 0
         reward[i], success[i], terminated[i], moves[i] = 0, False, False, 0
+    if pool.size:
+        _generate(games, key, numbers, pool, condition, rounds, triples, speaker_objects, listener_objects)

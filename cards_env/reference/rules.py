@@ -11,7 +11,7 @@ from cards_env.kernels import MUTED, SCRAMBLED, draw, kernel
 from cards_env.reference import dealing
 from cards_env.reference.contexts import CONDITIONS, KINDS
 from cards_env.reference.corpus import Corpus, read_corpus
-from cards_env.reference.dealing import CONDITION, LISTENER_ORDER, NOISE, POSITIONS, ROUND
+from cards_env.reference.dealing import CONDITION, LISTENER_ORDER, NOISE, ORDERS, POSITIONS, ROUND, SPEAKER_ORDER
 from cards_env.reference.game import LISTENER, OBJECTS, SPEAKER, ReferenceGame
 from cards_env.storage import Arrays, StrPath
 from cards_env.streams import stream_key
@@ -26,7 +26,7 @@ def _step(
     live: np.ndarray,
     channel: int,
     symbols: int,  # 0 on the text channel
-    said: np.ndarray,
+    speech: np.ndarray,
     picked: np.ndarray,
     rounds: np.ndarray,
     speaker_turn: np.ndarray,
@@ -38,6 +38,7 @@ def _step(
     terminated: np.ndarray,
     moves: np.ndarray,
 ) -> None:
+    said = speech.reshape(len(live), -1)
     for i in range(len(live)):
         if live[i] and listener_turn[i, 0]:
             listener_turn[i, 0] = 0
@@ -80,19 +81,28 @@ class ReferenceRules(Rules):
         one_of("condition", condition, [*CONDITIONS, None])
         self.condition = -1 if condition is None else CONDITIONS.index(condition)
         self.rounds = np.zeros((num_envs, 5), np.int64)
-        self._contexts = np.full((num_envs, OBJECTS, 3 * self.game.cells), dealing.LIGHTNESS, np.int16)
-        self._channel = CHANNELS.index(channel)
+        for seen in self.observations.values():
+            seen["objects"][:, 2::3] = dealing.LIGHTNESS * dealing.SCALE[2]
         self.corpus = None if corpus is None else self._select(corpus, split)
         self._key, self._round_order = -1, np.zeros(0, np.int64)
         if self.corpus is not None:
             self.num_deals = len(self.corpus)
-            shift = (np.arange(OBJECTS) + self.corpus.target[:, None]) % OBJECTS  # the kernel wants the target first
+            shift = (np.arange(OBJECTS) + self.corpus.target[:, None]) % OBJECTS  # the orders count from the target
             played = self.corpus.objects[np.arange(self.num_deals)[:, None], shift, : self.game.cells]
-            self._played = played.reshape(self.num_deals, OBJECTS, -1)
+            self._played = played * dealing.SCALE
         elif split is not None:
             raise InputError("split chooses among the rounds of a corpus, so it needs corpus=PATH.")
         if not symbols:
             self.actions[SPEAKER] = self.actions[SPEAKER].astype(np.uint8)
+        # The kernels' last arguments. A single game would spend much of its time gathering them anew.
+        speaker, listener = self.observations[SPEAKER], self.observations[LISTENER]
+        shared = (
+            self.rounds, speaker["my_turn"], listener["message"], listener["my_turn"],
+            self.secret, self.reward, self.success, self.terminated, self.moves,
+        )  # fmt: skip
+        scratch = np.zeros((num_envs, self.game.cells), np.int64)
+        self._to_deal = (self.condition, scratch, speaker["objects"], listener["objects"], speaker["target"], *shared)
+        self._to_step = (CHANNELS.index(channel), self.game.symbols or 0, *self.actions.values(), *shared)
 
     def _select(self, source: StrPath | Corpus, split: str | None) -> Corpus:
         whole = source if isinstance(source, Corpus) else read_corpus(a_path("corpus", source))
@@ -105,29 +115,18 @@ class ReferenceRules(Rules):
 
     def deal(self, games: np.ndarray, key: int, numbers: np.ndarray) -> None:
         if self.corpus is None:
-            pool = dealing.packed_pool(self.kind)
-            dealing.generate(games, key, numbers, pool, self.condition, self.rounds, self._contexts)
-        else:
-            if key != self._key:
-                self._key, self._round_order = key, np.random.default_rng(key).permutation(len(self.corpus))
-            played = self.rounds[games, ROUND] = self._round_order[numbers[games] % len(self.corpus)]
-            self._contexts[games] = self._played[played]
-        speaker, listener = self.observations[SPEAKER], self.observations[LISTENER]
-        dealing.lay_out(
-            games, key, numbers, self._contexts, self.rounds,
-            speaker["objects"], speaker["target"], speaker["my_turn"],
-            listener["objects"], listener["message"], listener["my_turn"],
-            self.secret, self.reward, self.success, self.terminated, self.moves,
-        )  # fmt: skip
+            dealing.deal(games, key, numbers, dealing.packed_pool(self.kind), *self._to_deal)
+            return
+        dealing.deal(games, key, numbers, np.zeros((0, 0), np.int64), *self._to_deal)
+        if key != self._key:
+            self._key, self._round_order = key, np.random.default_rng(key).permutation(len(self.corpus))
+        played = self.rounds[games, ROUND] = self._round_order[numbers[games] % len(self.corpus)]
+        for seen, order in zip(self.observations.values(), (SPEAKER_ORDER, LISTENER_ORDER), strict=True):
+            shown = self._played[played[:, None], ORDERS[self.rounds[games, order]]]
+            seen["objects"][games] = shown.reshape(len(games), seen["objects"].shape[1])
 
     def step(self, live: np.ndarray) -> None:
-        listener = self.observations[LISTENER]
-        _step(
-            live, self._channel, self.game.symbols or 0,
-            self.actions[SPEAKER].reshape(self.num_envs, -1), self.actions[LISTENER], self.rounds,
-            self.observations[SPEAKER]["my_turn"], listener["message"], listener["my_turn"],
-            self.secret, self.reward, self.success, self.terminated, self.moves,
-        )  # fmt: skip
+        _step(live, *self._to_step)
 
     def say(self, seat: str, index: int, text: str) -> None:
         if seat != SPEAKER or self.game.symbols:

@@ -12,8 +12,7 @@ class ParallelView(TwoSeats, pettingzoo.ParallelEnv):
     def reset(self, seed: int | None = None, options: dict | None = None) -> tuple[dict[str, Arrays], dict[str, dict]]:
         self._start(seed)
         a, b = self.game.seats
-        observe = self.batch.observe_one
-        return {a: observe(a), b: observe(b)}, {a: {"success": False}, b: {"success": False}}
+        return self.batch.observe_first(), {a: {"success": False}, b: {"success": False}}
 
     def step(self, actions: dict[str, Any]) -> tuple[dict, dict, dict, dict, dict]:
         self._check_running()
@@ -25,7 +24,7 @@ class ParallelView(TwoSeats, pettingzoo.ParallelEnv):
             self.agents = []
         a, b = self.game.seats
         return (
-            {a: batch.observe_one(a), b: batch.observe_one(b)},
+            batch.observe_first(),
             {a: reward, b: reward},
             {a: terminated, b: terminated},
             {a: truncated, b: truncated},
