@@ -13,7 +13,7 @@ from cards_agents.rsa.runs import train
 from cards_agents.rsa.training import Settings
 from cards_bench.cli import main
 from cards_bench.reproduce import mcdowell2019
-from cards_bench.reproduce.mcdowell2019_tables import over_seeds_and_games
+from cards_bench.reproduce.studies import over_seeds_and_games
 from cards_env import CannotPlay, InputError
 
 BRIEF = Settings(steps=2, samples=1)

@@ -4,6 +4,8 @@ A bidirectional LSTM reads the words alone, so one reading serves every object. 
 looks for, a distribution over where to look, and a weight, which is negative for what the target is not:
 
     log L(utterance, object) = Σ over words of weight × log Σ over cells of where(cell) × sigmoid(query · cell)
+
+People slip, and say "left" for "right". So L is finally shared among the objects, with a little left for each.
 """
 
 from typing import NamedTuple
@@ -12,8 +14,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from cards_agents.rsa.comparison import ALL, ALONE, compare
 from cards_agents.rsa.model import Meaning
-from cards_agents.rsa.objects import FEATURES, in_context, standardized
 from cards_agents.rsa.spelling import MAX_PIECES, Speller
 from cards_agents.rsa.text import END, PAD, UNKNOWN
 
@@ -22,7 +24,7 @@ DROPOUT = 0.3
 WORD_DROPOUT = 0.05
 CONTRAST = 0.3  # the weight of telling the target from strangers
 STRANGERS = {1: 48, 9: 12}  # by the number of cells
-UTTERANCES_AT_ONCE = 256
+UTTERANCES_AT_ONCE = {"cpu": 256, "cuda": 8192}
 
 
 class Reading(NamedTuple):
@@ -40,23 +42,25 @@ class Scene(NamedTuple):
 
 class AttentiveMeaning(Meaning):
     pieces: Tensor
+    doubt: Tensor  # for colours and for grids: a temperature, and the chance that the speaker slipped
 
     def __init__(self, words: list[str], kinds: list[str]) -> None:
         super().__init__(words=words, kinds=kinds)
         self.vocabulary = speller = Speller(words)
         pieces = torch.tensor([own + [PAD] * (MAX_PIECES - len(own)) for own in speller.pieces()])
         self.register_buffer("pieces", pieces, persistent=False)
+        self.register_buffer("doubt", torch.tensor([[1.0, 0.0], [1.0, 0.0]]))
         self.embedding = nn.Parameter(0.3 * torch.randn(int(pieces.max()) + 1, SIZE))
         self.kind = nn.Parameter(0.1 * torch.randn(2, SIZE))
         self.ahead = nn.LSTM(SIZE, SIZE, batch_first=True)
         self.back = nn.LSTM(SIZE, SIZE, batch_first=True)
         self.head = nn.Linear(3 * SIZE, SIZE + 2 + 9)
-        self.color = nn.Sequential(nn.Linear(FEATURES, SIZE), nn.SiLU(), nn.Linear(SIZE, SIZE))
-        self.context = nn.Sequential(nn.Linear(4 * FEATURES + 3, SIZE), nn.SiLU(), nn.Linear(SIZE, SIZE + 1))
+        self.color = nn.Sequential(nn.Linear(ALONE, SIZE), nn.SiLU(), nn.Linear(SIZE, SIZE))
+        self.context = nn.Sequential(nn.Linear(ALL, SIZE), nn.SiLU(), nn.Linear(SIZE, SIZE + 1))
         self.sharpness = nn.Parameter(torch.ones(1))  # of the contrast with strangers
 
     def forward(self, tokens: Tensor, objects: Tensor) -> Tensor:
-        return self._tabulate(tokens, self.see(objects))
+        return hedge(self._tabulate(tokens, self.see(objects)), *self.doubt[int(objects.shape[2] > 1)])
 
     def practise(self, tokens: Tensor, objects: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
         """Also has the words that were said pick their target from among other rounds' objects, by colour alone.
@@ -104,8 +108,9 @@ class AttentiveMeaning(Meaning):
         return Reading(query, threshold[..., 0], (weight[..., 0] + 0.5) * present, where)
 
     def see(self, objects: Tensor) -> Scene:
-        alone = self.color(standardized(objects))
-        shift, salience = self.context(torch.cat([in_context(objects), _likeness(objects)], -1)).split([SIZE, 1], -1)
+        cells = compare(objects)
+        alone = self.color(cells[..., :ALONE])
+        shift, salience = self.context(cells).split([SIZE, 1], -1)
         return Scene(alone, alone + shift, salience[..., 0].mean(dim=1))
 
     @torch.no_grad()
@@ -120,12 +125,21 @@ class AttentiveMeaning(Meaning):
         order = (tokens != PAD).sum(dim=1).argsort(stable=True)  # utterances of like length waste little on padding
         parts = [
             _match(self.read(tokens[rows], cells), *(seen.index_select(0, rows // u) for seen in scene[1:]))
-            for rows in order.split(UTTERANCES_AT_ONCE)
+            for rows in order.split(UTTERANCES_AT_ONCE[self.device.type])
         ]
         return torch.cat(parts)[order.argsort()].view(n, u, -1)
 
     def _drop(self, values: Tensor) -> Tensor:
-        return F.dropout(values, DROPOUT, self.training)
+        """Dropout. The library's draws its mask several times more slowly on a CPU."""
+        return values * (torch.rand_like(values) > DROPOUT) / (1 - DROPOUT) if self.training else values
+
+
+def hedge(scores: Tensor, temperature: Tensor | float, slip: Tensor | float) -> Tensor:
+    """Log probabilities from `scores` (..., k), if with the chance `slip` the words say nothing of the target."""
+    slip = torch.as_tensor(slip).to(scores)
+    return torch.logaddexp(
+        (scores / temperature).log_softmax(dim=-1) + (1 - slip).log(), (slip / scores.shape[-1]).log()
+    )
 
 
 def _match(reading: Reading, cells: Tensor, salience: Tensor | None = None) -> Tensor:
@@ -143,15 +157,3 @@ def _evidence(reading: Reading, cells: Tensor, salience: Tensor | None) -> Tenso
 
 def _where(reading: Reading, salience: Tensor | None) -> Tensor:
     return (reading.where if salience is None else reading.where + salience[:, None]).softmax(dim=-1)
-
-
-def _likeness(objects: Tensor) -> Tensor:
-    """How like each cell is to the most similar one in its row, in its column and in its grid, (n, k, cells, 3)."""
-    if objects.shape[2] == 1:
-        return objects.new_zeros(*objects.shape[:3], 3)
-    lab, cell = standardized(objects)[..., :3], torch.arange(9, device=objects.device)
-    squares = lab.square().sum(dim=-1)
-    distances = squares[..., None] + squares[..., None, :] - 2 * lab @ lab.mT + 1e3 * (cell[:, None] == cell)
-    apart = [cell[:, None] // 3 != cell // 3, cell[:, None] % 3 != cell % 3, cell[:, None] == cell]
-    nearest = torch.stack([(distances + 1e3 * mask).amin(dim=-1) for mask in apart], dim=-1)
-    return 3 / (1 + 4 * nearest)

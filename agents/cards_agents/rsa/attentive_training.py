@@ -6,33 +6,34 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import torch
+from scipy.optimize import minimize
 from torch import Tensor
 
-from cards_agents.rsa.attentive import AttentiveMeaning
+from cards_agents.rsa.attentive import AttentiveMeaning, hedge
 from cards_agents.rsa.augment import MIRRORED_WORDS, Mirror, jitter
 from cards_agents.rsa.compose import Composer
 from cards_agents.rsa.fitting import Schedule, fit
 from cards_agents.rsa.language_model import LanguageModel
 from cards_agents.rsa.lessons import Lesson
 from cards_agents.rsa.listener import Listener
+from cards_agents.rsa.phrasebook import Phrasebook
 from cards_agents.rsa.text import PAD, split_words, words_seen_twice
-from cards_agents.rsa.training import Settings, dev_rounds, subset
+from cards_agents.rsa.training import Settings, dev_rounds
 from cards_env.reference.corpus import Corpus
 
-SCHEDULE = Schedule(12_000, 1000, patience=None, learning_rate=0.004, clip=1.0, weight_decay=0.1, anneal=True)
-COMPOSED = {"color": 0.3, "grid": 1.0}  # composed rounds an epoch, for each real round of that kind
+SCHEDULE = Schedule(6000, 1000, patience=None, learning_rate=0.004, clip=1.0, weight_decay=0.1, anneal=True, muon=True)
+COMPOSED = {"color": 0.6, "grid": 1.0}  # composed rounds an epoch, for each real round of that kind
 
 
 def train_attentive(
-    corpus: Corpus, kinds: list[str], path: Path, settings: Settings, s0: Mapping[str, LanguageModel]
+    corpus: Corpus, kinds: list[str], path: Path, settings: Settings, book: Phrasebook, s0: Mapping[str, LanguageModel]
 ) -> None:
     """Learns from all training rounds, right or wrong. With an `s0` for each kind, it learns under l1."""
     train = {kind: corpus.select("train", kind) for kind in kinds}
-    train = {kind: rounds[subset(len(rounds), settings.rounds, settings.seed)] for kind, rounds in train.items()}
-    composer = Composer(train["color"])
-    texts = [text for rounds in train.values() for text in rounds.texts]
-    if "grid" in train:
-        texts += composer.compose("grid", 5000, np.random.default_rng(0))[0] + 2 * MIRRORED_WORDS
+    composer = Composer(train["color"], book)
+    texts = [text for rounds in train.values() for text in rounds.texts] + 2 * MIRRORED_WORDS * ("grid" in train)
+    texts += [text for kind in kinds for text in composer.compose(kind, 5000, np.random.default_rng(0))[0]]
     meaning = settings.build(lambda: AttentiveMeaning(words_seen_twice(map(split_words, texts)), kinds))
     schedule, real = settings.adjust(SCHEDULE), {kind: Lesson.of(rounds, meaning) for kind, rounds in train.items()}
     mirror = Mirror(train["grid"].texts, meaning.vocabulary) if "grid" in train else None
@@ -60,5 +61,19 @@ def train_attentive(
     def score() -> float:
         return float(np.mean([(listener.listen(r.texts, r.contexts).argmax(1) == r.target).mean() for r in dev]))
 
+    def calibrate() -> None:
+        for kind, rounds in zip(kinds, dev, strict=True):
+            meaning.doubt[int(kind == "grid")] = _doubt(listener.listen(rounds.texts, rounds.contexts), rounds.target)
+
     meaning.record = {"objective": "l1" if s0 else "l0", "alpha": settings.alpha, "rounds": settings.rounds}
-    fit(meaning, losses, score, schedule, settings.seed, path)
+    fit(meaning, losses, score, schedule, settings.seed, path, None if s0 else calibrate)
+
+
+def _doubt(beliefs: np.ndarray, target: np.ndarray) -> Tensor:
+    """The temperature and the chance of a slip that make `beliefs` likeliest. Neither changes the listener's picks."""
+    scores = torch.from_numpy(np.log(beliefs + 1e-30))
+
+    def loss(doubt: np.ndarray) -> float:
+        return -hedge(scores, *doubt)[np.arange(len(target)), target].mean().item()
+
+    return torch.from_numpy(minimize(loss, [1, 0.01], bounds=[(0.5, 3), (1e-3, 0.2)]).x)

@@ -1,18 +1,17 @@
 """More training rounds, composed from the colour rounds.
 
-What people said about single colours goes into model-written English frames, such as "{top left} is {teal}" and "not
-the {blue} one". The colours that they were looking at go into the matching cells.
+What people said about single colours goes into model-written English frames, such as "{top left} is {teal}" and "{blue}
+above {pink}". The colours that they were looking at go into the matching cells.
 """
 
 import random
 import re
 from collections import defaultdict
-from functools import cached_property
 
 import numpy as np
-from scipy.spatial import KDTree
 
-from cards_env.reference.colors import hsl_to_lab
+from cards_agents.rsa.phrasebook import Phrasebook
+from cards_agents.rsa.remarks import Remarks
 from cards_env.reference.contexts import triple_pool
 from cards_env.reference.corpus import Corpus
 
@@ -33,8 +32,9 @@ Clause = tuple[str, dict[int, Triple]]  # words, and the colours of each cell th
 
 
 class Composer:
-    def __init__(self, colors: Corpus) -> None:
+    def __init__(self, colors: Corpus, book: Phrasebook) -> None:
         colors = colors[colors.correct]
+        self.remarks = Remarks(book, colors.texts)
         order = (colors.target[:, None] + np.arange(3)) % 3
         triples = np.take_along_axis(colors.objects[:, :, 0], order[..., None], axis=1)
         names = [text.lower().strip(" .!") for text in colors.texts]
@@ -52,13 +52,19 @@ class Composer:
     def compose(self, kind: str, count: int, rng: np.random.Generator) -> tuple[list[str], np.ndarray]:
         """Up to `count` texts, and their contexts with the target first."""
         self.random = random.Random(int(rng.integers(2**63)))
-        count *= self.usable
-        if kind == "color":
-            denials = [self._denial() for _ in range(count)]
-            return [text for text, _ in denials], np.array([triple for _, triple in denials], np.int16).reshape(
-                -1, 3, 3
-            )
+        if not (self.usable and count):
+            return [], np.empty((0, 3, 3) if kind == "color" else (0, 3, 9, 3), np.int16)
+        return self._colors(count, rng) if kind == "color" else self._grids(count, rng)
 
+    def _colors(self, count: int, rng: np.random.Generator) -> tuple[list[str], np.ndarray]:
+        """Half are contexts that people saw, and half are fresh, and mostly close."""
+        said, seen = zip(*self.random.choices(self.phrases, k=-(-count // 2)), strict=True)
+        pool, fresh = triple_pool("grid"), count // 2
+        drawn = pool[rng.choice(3, fresh, p=[0.6, 0.3, 0.1]), rng.integers(pool.shape[1], size=fresh)]
+        triples = np.concatenate([seen, drawn])
+        return self.remarks.compose(triples, [*said, *[""] * fresh], rng), triples
+
+    def _grids(self, count: int, rng: np.random.Generator) -> tuple[list[str], np.ndarray]:
         pool, texts, named = triple_pool("grid"), [], np.zeros((count, 9), bool)
         cells = pool[rng.integers(3, size=(count, 1)), rng.integers(pool.shape[1], size=(count, 9))]
         for row in range(count):
@@ -70,30 +76,6 @@ class Composer:
         varies = rng.random((count, 9)) < np.where(named, 0.4, rng.uniform(0, 2, (count, 1)))
         varies[np.arange(count), (rng.random((count, 9)) * named).argmax(axis=1)] = True
         return texts, np.where(varies[..., None, None], cells, cells[:, :, :1]).transpose(0, 2, 1, 3)
-
-    def _denial(self) -> tuple[str, Triple]:
-        """A real context, with its distractors ruled out by what people called similar colours in similar company."""
-        pick, row = self.random.choice, self.random.randrange(len(self.phrases))
-        own, *others = (self.short[pick(alike)][0] for alike in self.alike[row])
-        first, second = (
-            pick(["{}", "{}", "the {}", "the {} one"]).format(name) for name in self.random.sample(others, 2)
-        )
-        comma = pick([", ", ", ", " ", "\n", ". ", " but "])
-        both = f"not {first}" + pick([", not ", " or ", " or ", " and not ", "\nnot ", " not ", " nor "]) + second
-        texts = [f"not {first}", both, f"{own}{comma}not {first}", f"not {first}{comma}{own}", f"{own}{comma}{both}"]
-        texts.append(both + pick([", the other one", ", the middle one", ". in between"]))
-        return self.random.choices(texts, [2, 4, 3, 1, 2, 1])[0], self.phrases[row][1]
-
-    @cached_property
-    def alike(self) -> list[list[list[int]]]:
-        """For each phrase's three objects, rows of `short` whose target and nearest distractor are much the same."""
-
-        def keys(phrases: list[tuple[str, Triple]]) -> np.ndarray:
-            lab = hsl_to_lab(np.array([triple for _, triple in phrases]))
-            gaps = np.linalg.norm(lab[:, :, None] - lab[:, None], axis=-1) + np.diag([np.inf] * 3)
-            return np.concatenate([lab, 0.5 * np.take_along_axis(lab, gaps.argmin(axis=2)[..., None], axis=1)], axis=2)
-
-        return KDTree(keys(self.short)[:, 0]).query(keys(self.phrases), k=[1, 2, 3])[1].tolist()
 
     def _description(self) -> Clause:
         forms = [self._cell, self._line, self._neighbors, self._alike, self._somewhere, self._absent, self._matching]

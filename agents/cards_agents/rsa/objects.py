@@ -53,18 +53,3 @@ def placed_cells(objects: Tensor) -> Tensor:
     """The paper's grid cell, (..., 9, 12): CIELAB and a one-hot position."""
     positions = torch.eye(9, device=objects.device).expand(*objects.shape[:-1], 9)
     return torch.cat([objects[..., :3], positions], dim=-1)
-
-
-def standardized(objects: Tensor) -> Tensor:
-    """The features at about unit spread over the games' colours."""
-    return objects * objects.new_tensor([2.5, 3.2, 3.2, 1.5, 1.5, 1.5, 1.5])
-
-
-def in_context(objects: Tensor) -> Tensor:
-    """Each cell, and how far it is from the mean, the most and the least of that cell among the objects.
-
-    Comparatives need this. It is (n, k, cells, 4 FEATURES) for any k, and the objects' order does not matter.
-    """
-    cells = standardized(objects)
-    summaries = [summary(cells, dim=1, keepdim=True) for summary in (torch.mean, torch.amax, torch.amin)]
-    return torch.cat([cells, *(2 * (cells - summary) for summary in summaries)], dim=-1)

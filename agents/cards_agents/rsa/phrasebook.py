@@ -7,6 +7,7 @@ under the RSA layer the speaker picks a cell and a name that are likely for the 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +15,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from cards_agents.rsa.comparison import ACROSS, compare
 from cards_agents.rsa.fitting import Schedule, fit
 from cards_agents.rsa.model import Model
-from cards_agents.rsa.objects import FEATURES, features, in_context
+from cards_agents.rsa.objects import features
 from cards_agents.rsa.reasoning import RSA
 from cards_agents.rsa.text import join_words, split_words
 from cards_agents.rsa.training import Settings, require, shuffled
@@ -42,12 +44,12 @@ class Phrasebook(Model):
         super().__init__(names=names, frames=frames, framed=framed)
         self.names, self.frames, self.framed = names, frames, framed
         self.network = nn.Sequential(
-            nn.Linear(4 * FEATURES, SIZE), nn.SiLU(), nn.Linear(SIZE, SIZE), nn.SiLU(), nn.Linear(SIZE, len(names))
+            nn.Linear(ACROSS, SIZE), nn.SiLU(), nn.Linear(SIZE, SIZE), nn.SiLU(), nn.Linear(SIZE, len(names))
         )
 
     def forward(self, objects: Tensor) -> Tensor:
         """log p(name) if each cell of each object were the one to describe, (n, k, cells, names)."""
-        return self.network(in_context(objects)).log_softmax(dim=-1)
+        return self.network(compare(objects)[..., :ACROSS]).log_softmax(dim=-1)
 
     @torch.no_grad()
     def describe(self, contexts: np.ndarray, targets: np.ndarray, rng: np.random.Generator) -> list[str]:
@@ -90,7 +92,7 @@ def train_phrasebook(corpus: Corpus, path: Path, settings: Settings) -> None:
         rounds = require(
             rounds[np.array([_tidy(text) in names for text in rounds.texts], bool)], "briefly named colour"
         )
-        cells = in_context(features(rounds.contexts, book.device))[np.arange(len(rounds)), rounds.target, 0]
+        cells = compare(features(rounds.contexts, book.device))[np.arange(len(rounds)), rounds.target, 0, :ACROSS]
         return cells, torch.tensor([names[_tidy(text)] for text in rounds.texts], device=book.device)
 
     (cells, said), (dev_cells, dev_said) = examples(colors), examples(corpus.select("dev", "color"))
@@ -99,18 +101,22 @@ def train_phrasebook(corpus: Corpus, path: Path, settings: Settings) -> None:
         for rows in shuffled(len(said), SCHEDULE.batch_size, rng):
             yield F.cross_entropy(book.network(cells[rows] + NOISE * torch.randn_like(cells[rows])), said[rows])
 
-    unframed = path.with_name(f".{path.name}")
+    def find_frames() -> None:
+        book.frames[:], book.framed[:] = _find_frames(book, train.select(kind="grid"))
+
+    def score() -> float:
+        return -F.cross_entropy(book.network(dev_cells), dev_said).item()
+
+    schedule = settings.adjust(SCHEDULE)
     fit(
         book,
         losses,
-        lambda: -F.cross_entropy(book.network(dev_cells), dev_said).item(),
-        SCHEDULE,
+        score,
+        replace(schedule, steps=min(schedule.steps, SCHEDULE.steps)),
         settings.seed,
-        unframed,
+        path,
+        find_frames,
     )
-    book.frames[:], book.framed[:] = _find_frames(book, train.select(kind="grid"))
-    book.save(path)
-    unframed.unlink()
 
 
 @torch.no_grad()

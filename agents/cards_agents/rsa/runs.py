@@ -14,8 +14,8 @@ from cards_agents.rsa.attentive_training import train_attentive
 from cards_agents.rsa.checkpoints import weights
 from cards_agents.rsa.language_model import LanguageModel
 from cards_agents.rsa.model import read_tensors
-from cards_agents.rsa.phrasebook import train_phrasebook
-from cards_agents.rsa.training import Settings, train_lstm, train_s0
+from cards_agents.rsa.phrasebook import Phrasebook, train_phrasebook
+from cards_agents.rsa.training import Settings, train_lstm, train_s0, with_few_rounds
 from cards_env.checkpoint import write_manifest
 from cards_env.errors import InputError, one_of
 from cards_env.reference.contexts import KINDS
@@ -59,10 +59,12 @@ def train(
             if name in ("l0", "l1") and not (path := weights(folder, name, kind)).exists():
                 train_lstm(corpus, kind, path, settings, s0[kind], pragmatic=name == "l1")
         if name == "attentive":
-            if not (path := weights(folder, name)).exists():
-                train_attentive(corpus, kinds, path, settings, s0)
+            corpus = with_few_rounds(corpus, settings)
             if not (path := weights(folder, "phrasebook")).exists():
                 train_phrasebook(corpus, path, settings)
+            book = Phrasebook.load(path)
+            if not (path := weights(folder, name)).exists():
+                train_attentive(corpus, kinds, path, settings, book, s0)
     return records
 
 

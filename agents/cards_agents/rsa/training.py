@@ -134,6 +134,15 @@ def subset(n: int, size: int | None, seed: int) -> np.ndarray:
     return np.sort(np.random.default_rng(seed).permutation(n)[:size])
 
 
+def with_few_rounds(corpus: Corpus, settings: Settings) -> Corpus:
+    """The corpus with no more training rounds of each kind than `settings.rounds`."""
+    keep = corpus.split != "train"
+    for kind in np.unique(corpus.kind):
+        rows = np.flatnonzero((corpus.split == "train") & (corpus.kind == kind))
+        keep[rows[subset(len(rows), settings.rounds, settings.seed)]] = True
+    return corpus[keep]
+
+
 def dev_rounds(corpus: Corpus, kind: str, settings: Settings) -> Corpus:
     rounds = require(corpus.select("dev", kind), f"{kind} dev")
     return rounds[subset(len(rounds), settings.dev_rounds, seed=0)]

@@ -6,19 +6,18 @@ import numpy as np
 
 from cards_agents.rsa.runs import train
 from cards_agents.rsa.training import Settings, require, subset
-from cards_bench.report.markup import markdown
 from cards_bench.reproduce import mcdowell2019_figures as figures
 from cards_bench.reproduce.mcdowell2019_runs import SIZES, plan, run_all
 from cards_bench.reproduce.mcdowell2019_tables import Scores, accuracies, claims, humans, learning_curves
+from cards_bench.reproduce.studies import write_report
 from cards_bench.tables import Table
 from cards_env.reference import Corpus
 from cards_env.reference.contexts import KINDS
 from cards_env.reference.rounds import SPLITS
-from cards_env.storage import atomic, write_text
+from cards_env.storage import write_text
 
 QUICK_ROUNDS = 1000  # of each kind and split
 QUICK_STEPS = 100
-CREDIT = "Colours: Monroe, Hawkins, Goodman and Potts 2017. Grids: McDowell and Goodman 2019."
 
 
 def reproduce(corpus: Corpus, out: Path, quick: bool, seeds: int, workers: int, device: str) -> list[Table]:
@@ -41,18 +40,10 @@ def reproduce(corpus: Corpus, out: Path, quick: bool, seeds: int, workers: int, 
         "table3.png": ("Table 3: what words came to mean", figures.extensions(folder)),
         "figure3.png": ("Figure 3a: lengths of utterances", figures.lengths(corpus)),
     }
-    for name, (_, picture) in pictures.items():
-        with atomic(out / name) as scratch:
-            picture.savefig(scratch, dpi=100)
     frame = scores.frame()
     write_text(out / "runs.csv", frame.to_csv(index=False))
-    parts = [
-        "# Learning from omission, reproduced\n",
-        f"By `cards-bench reproduce mcdowell2019`, trained on: {', '.join(frame['hardware'].unique())}. {CREDIT}\n",
-        *map(markdown, tables),
-        *(f"### {title}\n\n![{title}]({name})\n" for name, (title, _) in pictures.items()),
-    ]
-    write_text(out / "report.md", "\n".join(parts))
+    origin = f"By `cards-bench reproduce mcdowell2019`, trained on: {', '.join(frame['hardware'].unique())}."
+    write_report(out / "report.md", "Learning from omission, reproduced", origin, tables, pictures)
     return tables
 
 

@@ -11,7 +11,8 @@ from cards_agents.rsa.lstm import LstmMeaning
 from cards_agents.rsa.objects import LIGHTNESS, features
 from cards_agents.rsa.text import split_words
 from cards_bench.reproduce.mcdowell2019_runs import OBJECTIVES, SIZES, Run
-from cards_bench.reproduce.mcdowell2019_tables import NAMES, Scores, standard_error
+from cards_bench.reproduce.mcdowell2019_tables import Scores, standard_error
+from cards_bench.reproduce.studies import NAMES
 from cards_env.reference import Corpus
 from cards_env.reference.colors import hsl_to_rgb
 from cards_env.reference.contexts import CONDITIONS, KINDS

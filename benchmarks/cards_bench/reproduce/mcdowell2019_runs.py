@@ -3,11 +3,11 @@
 import itertools
 import json
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
-from joblib import Parallel, delayed
 
 from cards_agents.rsa.checkpoints import weights
 from cards_agents.rsa.language_model import LanguageModel
@@ -15,7 +15,7 @@ from cards_agents.rsa.lessons import Lesson
 from cards_agents.rsa.lstm import LstmMeaning
 from cards_agents.rsa.runs import train
 from cards_agents.rsa.training import Settings
-from cards_env.progress import progress
+from cards_bench.reproduce.studies import side_by_side
 from cards_env.reference import Corpus
 from cards_env.reference.contexts import KINDS
 from cards_env.storage import atomic, write_text
@@ -47,10 +47,9 @@ def plan(seeds: int, sizes: tuple[int | None, ...] = SIZES) -> list[Run]:
 def run_all(runs: list[Run], corpus: Corpus, folder: Path, settings: Settings, s0_from: Path, workers: int) -> None:
     """Does whichever of `runs` are not done yet."""
     waiting = [run for run in runs if not (folder / run.name / "right.npz").exists()]
-    jobs = (delayed(train_and_score)(run, corpus, folder / run.name, settings, s0_from) for run in waiting)
-    with progress("Runs", len(runs)) as report:
-        for done, _ in enumerate(Parallel(workers, return_as="generator_unordered")(jobs), len(runs) - len(waiting)):
-            report(done + 1)
+    side_by_side(
+        [partial(train_and_score, run, corpus, folder / run.name, settings, s0_from) for run in waiting], workers
+    )
 
 
 def train_and_score(run: Run, corpus: Corpus, folder: Path, settings: Settings, s0_from: Path) -> None:

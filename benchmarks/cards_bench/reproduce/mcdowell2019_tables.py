@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from cards_bench.reproduce.mcdowell2019_runs import OBJECTIVES, Run
-from cards_bench.statistics import Estimate, bootstrap, over_seeds
+from cards_bench.reproduce.studies import NAMES, combine, over_seeds_and_games
+from cards_bench.statistics import Estimate
 from cards_bench.tables import Cell, Table, percent
 from cards_env.reference import Corpus
 from cards_env.reference.contexts import CONDITIONS, KINDS
 
 SPLITS = ("dev", "test")
-NAMES = {"color": "colours", "grid": "grids"}
 PAPER_TABLE_2 = {  # by training and testing: colour dev, colour test, grid dev, grid test
     ("l0", "l0"): (0.8455, 0.8656, 0.5714, 0.5443),
     ("l0", "l1"): (0.8472, 0.8671, 0.5694, 0.5455),
@@ -52,17 +52,6 @@ class Scores:
             | {name.replace(" ", "_"): round(right.mean(), 5) for name, right in self.answers[run].items()}
             for run in self.runs
         )
-
-
-def over_seeds_and_games(values: np.ndarray, game_ids: np.ndarray) -> Estimate:
-    """The mean of `values` (seeds, rounds). The 95% interval allows for other seeds and for other pairs of players."""
-    return _sum(bootstrap(values.mean(axis=0), game_ids), over_seeds(values.mean(axis=1) - values.mean()))
-
-
-def _sum(one: Estimate, other: Estimate, sign: int = 1) -> Estimate:
-    """Of two independent estimates."""
-    mean, half = one.mean + sign * other.mean, math.hypot(one.high - one.low, other.high - other.low) / 2
-    return Estimate(mean, mean - half, mean + half)
 
 
 def standard_error(per_seed: np.ndarray) -> float:
@@ -109,7 +98,7 @@ def claims(scores: Scores) -> Table:
 
     full = {kind: gain(kind, scores.gains(kind, None)) for kind in KINDS}
     found = {f"Pragmatic training beats literal training on {NAMES[kind]}": full[kind] for kind in KINDS}
-    found["It gains more on grids than on colours"] = _sum(full["grid"], full["color"], sign=-1)
+    found["It gains more on grids than on colours"] = combine(full["grid"], full["color"], sign=-1)
     for kind in KINDS:
         for size in scores.sizes[:-1]:
             more = gain(kind, scores.gains(kind, size) - scores.gains(kind, None))
