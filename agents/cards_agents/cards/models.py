@@ -14,7 +14,7 @@ from cards_env.storage import Arrays
 
 REVISION = 3
 DISCOUNT = 0.95
-LISTENER_WALKS, DIALOG_WALKS = 3000, 1200
+LISTENER_WALKS, DIALOG_WALKS = 8000, 1200
 
 
 def listener_policy(game: CardsGame) -> Policy:
