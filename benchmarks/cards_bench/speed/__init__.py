@@ -1,0 +1,1 @@
+"""How fast the games run: through every view, beside every partner, and against other libraries."""
