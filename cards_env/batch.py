@@ -15,7 +15,7 @@ from cards_env.registry import make_rules
 from cards_env.storage import Arrays
 from cards_env.streams import stream_key
 
-INTEGERS = (int, np.integer)
+INTEGERS, BYTE = (np.integer, int), np.dtype(np.uint8)
 
 
 class Batch:
@@ -35,12 +35,16 @@ class Batch:
         self.live = np.zeros(self.num_envs, bool)
         self.turn = 0  # index into game.turns
         self._everyone = np.arange(self.num_envs)
+        self._turns = [(movers, (movers, self.game.seats)) for movers in self.game.turns]  # and their usual keys
         self._stride = np.full(self.num_envs, self.num_envs)  # an array adds faster than a number
         self._choices = {  # for each seat, the bound on each number in an action
             seat: int(space.n) if isinstance(space, spaces.Discrete) else space.nvec
             for seat, space in self.game.action_spaces.items()
         }
         self._fewest = {seat: int(np.min(choices)) for seat, choices in self._choices.items()}
+        self._any_bytes = {  # the shape of an action that may be any bytes, and so needs no more checking
+            seat: space.shape if self._fewest[seat] >= 256 else None for seat, space in self.game.action_spaces.items()
+        }
         _keep_freed_memory(sum(array.nbytes for seen in rules.observations.values() for array in seen.values()))
 
     def reset(self, seed: int | None = None, first_deal: int = 0) -> dict[str, Arrays]:
@@ -57,6 +61,7 @@ class Batch:
         last observations, one row for each finished game. Without `autoreset` it stays finished, and earns nothing.
         """
         rules = self.rules
+        self.check_started()
         for seat in self.movers(actions):
             self.put(seat, actions[seat])
         rules.step(self.live)
@@ -97,9 +102,10 @@ class Batch:
 
     def movers(self, actions: Mapping[str, Any]) -> tuple[str, ...]:
         """The seats whose turn it is, once `actions` is known to hold them and no stranger."""
-        self.check_started()
-        movers = self.game.turns[self.turn]
-        if type(actions) is not dict and not isinstance(actions, Mapping):
+        movers, usual = self._turns[self.turn]
+        if type(actions) is dict and tuple(actions) in usual:
+            return movers
+        if not isinstance(actions, Mapping):
             raise InputError(f"Actions come as a dict by seat ({', '.join(movers)}), not as {type(actions).__name__}.")
         for seat in actions:
             if seat not in self._choices:
@@ -120,8 +126,10 @@ class Batch:
 
     def put_one(self, seat: str, action: Any, index: int = 0) -> None:
         stored, choices = self.rules.actions[seat], self._choices[seat]
-        if isinstance(action, INTEGERS) and type(choices) is int and 0 <= (number := index_of(action)) < choices:
+        if type(choices) is int and isinstance(action, INTEGERS) and 0 <= (number := index_of(action)) < choices:
             stored[index] = number
+        elif type(action) is np.ndarray and action.dtype is BYTE and action.shape == self._any_bytes[seat]:
+            stored[index] = action
         elif isinstance(action, str):
             self.rules.say(seat, index, action)
         else:
@@ -143,7 +151,8 @@ class Batch:
             return array
         numbers = "an integer" if np.ndim(choices) == 0 else f"{np.size(choices)} integers"
         raise InputError(
-            f"Bad action for {seat} in {self.game.name}: {fault}. An action is {numbers} from 0 to {np.max(choices) - 1}."
+            f"Bad action for {seat} in {self.game.name}: {fault}. "
+            f"An action is {numbers} from 0 to {np.max(choices) - 1}."
         )
 
     def action_masks(self, seat: str) -> np.ndarray:

@@ -1,7 +1,11 @@
 """Pieces that the compiled rules share. Draws are counter-based, so a deal is a pure function of its number."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
 import numpy as np
-from numba import njit
+from numba import njit, typeof
 
 OPEN, MUTED, SCRAMBLED = range(3)  # the order of game.CHANNELS
 
@@ -10,6 +14,14 @@ kernel = njit(cache=True, _nrt=False, error_model="numpy", fastmath=True)
 # A part of a kernel, compiled into it. Numba's cache watches only the kernel's own file, so keep the two together.
 inlined = njit(inline="always", error_model="numpy")
 at = np.uint64  # an index that cannot be negative, which spares numba's check for counting from the end
+
+
+def bind(compiled: Any, fixed: tuple, examples: tuple) -> Callable[..., None]:
+    """A kernel with its first arguments fixed. The rest must have the types of `examples`, and nothing checks them.
+
+    For one game, numba takes longer to tell the types of a dozen arrays than to run the kernel.
+    """
+    return partial(compiled.compile(tuple(map(typeof, fixed + examples))), *fixed)
 
 
 @inlined

@@ -87,9 +87,6 @@ def _generate(
 
 @kernel
 def deal(
-    games: np.ndarray,
-    key: int,
-    numbers: np.ndarray,
     pool: np.ndarray,  # empty where the objects come from a corpus, and are left to the caller
     condition: int,  # -1 for an even mix
     triples: np.ndarray,  # scratch, (games, cells)
@@ -105,6 +102,9 @@ def deal(
     success: np.ndarray,
     terminated: np.ndarray,
     moves: np.ndarray,
+    games: np.ndarray,
+    key: int,
+    numbers: np.ndarray,
 ) -> None:
     for game in games:
         i = at(game)

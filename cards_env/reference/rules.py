@@ -1,5 +1,7 @@
 """The rules of the reference games."""
 
+from collections.abc import Callable
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -7,7 +9,7 @@ import numpy as np
 from cards_env.agents import make_batch_agent
 from cards_env.errors import InputError, a_path, one_of
 from cards_env.game import CHANNELS, Rules
-from cards_env.kernels import MUTED, SCRAMBLED, draw, kernel
+from cards_env.kernels import MUTED, SCRAMBLED, bind, draw, kernel
 from cards_env.reference import dealing
 from cards_env.reference.contexts import CONDITIONS, KINDS
 from cards_env.reference.corpus import Corpus, read_corpus
@@ -23,7 +25,6 @@ if TYPE_CHECKING:
 
 @kernel
 def _step(
-    live: np.ndarray,
     channel: int,
     symbols: int,  # 0 on the text channel
     speech: np.ndarray,
@@ -37,6 +38,7 @@ def _step(
     success: np.ndarray,
     terminated: np.ndarray,
     moves: np.ndarray,
+    live: np.ndarray,
 ) -> None:
     said = speech.reshape(len(live), -1)
     for i in range(len(live)):
@@ -94,15 +96,24 @@ class ReferenceRules(Rules):
             raise InputError("split chooses among the rounds of a corpus, so it needs corpus=PATH.")
         if not symbols:
             self.actions[SPEAKER] = self.actions[SPEAKER].astype(np.uint8)
-        # The kernels' last arguments. A single game would spend much of its time gathering them anew.
+
+    @cached_property
+    def _kernels(self) -> tuple[Callable[..., None], Callable[..., None]]:
+        """The deal and the step. They wait for their first use, so that describing a game needs no pool."""
         speaker, listener = self.observations[SPEAKER], self.observations[LISTENER]
         shared = (
             self.rounds, speaker["my_turn"], listener["message"], listener["my_turn"],
             self.secret, self.reward, self.success, self.terminated, self.moves,
         )  # fmt: skip
-        scratch = np.zeros((num_envs, self.game.cells), np.int64)
-        self._to_deal = (self.condition, scratch, speaker["objects"], listener["objects"], speaker["target"], *shared)
-        self._to_step = (CHANNELS.index(channel), self.game.symbols or 0, *self.actions.values(), *shared)
+        pool = dealing.packed_pool(self.kind) if self.corpus is None else np.zeros((0, 0), np.int64)
+        source = pool, self.condition, np.zeros((self.num_envs, self.game.cells), np.int64)
+        shown, indices = (speaker["objects"], listener["objects"], speaker["target"]), np.zeros(1, np.int64)
+        deal = bind(dealing.deal, (*source, *shown, *shared), (indices, 0, indices))
+        talk = CHANNELS.index(self.channel), self.game.symbols or 0, *self.actions.values()
+        return deal, bind(_step, (*talk, *shared), (self.success,))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_kernels"}
 
     def _select(self, source: StrPath | Corpus, split: str | None) -> Corpus:
         whole = source if isinstance(source, Corpus) else read_corpus(a_path("corpus", source))
@@ -114,10 +125,9 @@ class ReferenceRules(Rules):
         return corpus
 
     def deal(self, games: np.ndarray, key: int, numbers: np.ndarray) -> None:
+        self._kernels[0](np.ascontiguousarray(games, np.int64), key, np.ascontiguousarray(numbers, np.int64))
         if self.corpus is None:
-            dealing.deal(games, key, numbers, dealing.packed_pool(self.kind), *self._to_deal)
             return
-        dealing.deal(games, key, numbers, np.zeros((0, 0), np.int64), *self._to_deal)
         if key != self._key:
             self._key, self._round_order = key, np.random.default_rng(key).permutation(len(self.corpus))
         played = self.rounds[games, ROUND] = self._round_order[numbers[games] % len(self.corpus)]
@@ -126,7 +136,7 @@ class ReferenceRules(Rules):
             seen["objects"][games] = shown.reshape(len(games), seen["objects"].shape[1])
 
     def step(self, live: np.ndarray) -> None:
-        _step(live, *self._to_step)
+        self._kernels[1](np.ascontiguousarray(live, np.bool_))
 
     def say(self, seat: str, index: int, text: str) -> None:
         if seat != SPEAKER or self.game.symbols:
