@@ -16,7 +16,8 @@ from cards_env.registry import make_rules
 
 MAX_MATCHES = 10_000
 
-Tryouts = dict[tuple[str, str], Traits | CannotPlay | Fault]  # by agent and seat
+Answer = Traits | CannotPlay | Fault
+Tryouts = dict[tuple[str, str], Answer]  # by agent and seat
 
 
 @dataclass
@@ -32,17 +33,23 @@ def make_plan(suite: Suite, spread: Spread, timeout: float) -> Plan:
     titles = [setting.title for setting in suite.settings]
     if repeated := {title for title in titles if titles.count(title) > 1}:
         raise InputError(f"The suite has {min(repeated)} twice. Give each a title of its own.")
-    tasks = [(setting, suite.newcomers, timeout) for setting in suite.settings]
-    tried = {}
-    with progress("Building the agents (planners solve once, and are then cached)", len(tasks)) as report:
-        for description, tryouts in spread(try_out, tasks):
-            tried[description["title"]] = description, tryouts
-            report(len(tried))
+    wanted: dict[str, list[tuple[Setting, str]]] = {}
+    for setting in suite.settings:
+        for name, seat in _seatings(setting, suite.newcomers):
+            wanted.setdefault(name, []).append((setting, seat))
+    tryouts: dict[str, Tryouts] = {title: {} for title in titles}
+    with progress("Building the agents (planners solve once, and are then cached)", len(wanted)) as report:
+        # A task for each agent: two workers that built the same planner would wait for one solver.
+        for done, answers in enumerate(spread(try_out, [(*each, timeout) for each in wanted.items()]), 1):
+            for (title, name, seat), answer in answers.items():
+                tryouts[title][name, seat] = answer
+            report(done)
     for name in suite.newcomers:
-        _check_plays(name, [tryouts for _, tryouts in tried.values()])
+        _check_plays(name, list(tryouts.values()))
+    described = {each["title"]: each for each in spread(describe_setting, [(each,) for each in suite.settings])}
     plan = Plan(suite)
     for setting in suite.settings:
-        _add(plan, setting, *tried[setting.title])
+        _add(plan, setting, described[setting.title], tryouts[setting.title])
     if not 0 < len(plan.matches) <= MAX_MATCHES:
         raise InputError(f"A run has 1 to {MAX_MATCHES:,} teams, not {len(plan.matches):,}. Name teams, or an --agent.")
     return plan
@@ -65,21 +72,29 @@ def describe_setting(setting: Setting) -> dict[str, Any]:
     }
 
 
-def try_out(setting: Setting, newcomers: tuple[str, ...], timeout: float) -> tuple[dict[str, Any], Tryouts]:
-    description, rules = describe_setting(setting), make_rules(setting.game, 1, **setting.options)
+def _seatings(setting: Setting, newcomers: tuple[str, ...]) -> list[tuple[str, str]]:
+    """Each agent with each seat that it may have to take. A mistake in the setting shows here, before any is built."""
+    rules = make_rules(setting.game, 1, **setting.options)
     game = rules.game
+    episodes_of(setting.episodes, rules.num_deals)
     wanted = list(itertools.product(newcomers, map(game.check_seat, setting.seats or game.seats)))
     wanted += [seated for team in setting.teams for seated in zip(check_team(team, game), game.seats, strict=True)]
     wanted += itertools.product(setting.crossplay + (setting.partners if newcomers else ()), game.seats)
-    tryouts: Tryouts = {}
-    for name, seat in dict.fromkeys(wanted):
+    return list(dict.fromkeys(wanted))
+
+
+def try_out(name: str, places: list[tuple[Setting, str]], timeout: float) -> dict[tuple[str, str, str], Answer]:
+    """By the setting's title, the agent and the seat."""
+    answers: dict[tuple[str, str, str], Answer] = {}
+    for setting, seat in places:
+        rules = make_rules(setting.game, 1, **setting.options)
         try:
-            tryouts[name, seat] = traits = seat_player(name, game, seat, timeout).traits
+            answers[setting.title, name, seat] = traits = seat_player(name, rules.game, seat, timeout).traits
             if traits.replay:
                 rules.recorded_actions(seat)  # refuses a game that people did not play
         except (CannotPlay, Fault) as refusal:
-            tryouts[name, seat] = refusal
-    return description, tryouts
+            answers[setting.title, name, seat] = refusal
+    return answers
 
 
 def _check_plays(name: str, all_tryouts: list[Tryouts]) -> None:

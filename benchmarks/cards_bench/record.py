@@ -56,7 +56,7 @@ class Record:
         given = move.actions[index]
         sample = {"action": given if isinstance(given, str) else self.rules.actions[seat][index].tolist()}
         if move.beliefs is not None and move.beliefs.shape[1] == self.rules.game.secrets:
-            sample["belief"] = np.nan_to_num(move.beliefs[index]).astype(float).round(4).tolist()
+            sample["belief"] = np.fmax(move.beliefs[index], 0, dtype=float).clip(max=1).round(4).tolist()  # no NaN
         return sample
 
     def replay(self, index: int) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """Plays a suite into a folder. A run that is stopped at any moment resumes to the same rows."""
 
-import hashlib
 import itertools
 import logging
 import re
@@ -8,19 +7,15 @@ import time
 from pathlib import Path
 from typing import Any
 
-import cards_agents
-import cards_bench
-import cards_env
 from cards_bench import folder as files
 from cards_bench.episodes import EPISODES, MAX_SEED
 from cards_bench.escaping import printable
 from cards_bench.guests import TIMEOUT
-from cards_bench.options import PATHS
+from cards_bench.identity import identify
 from cards_bench.planning import Plan, make_plan
 from cards_bench.referee import Fault, Match, Referee
 from cards_bench.suite import Suite
 from cards_bench.workers import Spread, workers
-from cards_env.checkpoint import MANIFEST
 from cards_env.errors import whole_number
 from cards_env.progress import progress
 from cards_env.storage import StrPath, digest
@@ -47,7 +42,7 @@ def run_suite(
     began = time.monotonic()
     with workers(_jobs_for(suite) if jobs is None else jobs, scheduler) as spread:
         plan = make_plan(suite, spread, timeout)
-        identity = describe(plan)
+        identity = identify(plan)
         folder = _default_folder(suite.name, identity) if out is None else Path(out)
         with files.claim(folder, identity) as earlier:
             parts = files.Parts(folder)
@@ -63,40 +58,6 @@ def run_suite(
                     return folder
             parts.remove()
     return folder
-
-
-def describe(plan: Plan) -> dict[str, Any]:
-    """All that decides a run's rows. Two runs are the same if this is."""
-    suite, agents = plan.suite, {}
-    for (_, name, _), traits in plan.traits.items():
-        if name not in agents:
-            own = name if (Path(name) / MANIFEST).exists() else name.partition(":")[2]
-            contents = digest(*(_contents(path) for path in (own, traits.source) if path))
-            agents[name] = {"replay": traits.replay, "settings": traits.settings, "digest": contents}
-    inputs = {str(value) for setting in suite.settings for key, value in setting.options.items() if key in PATHS}
-    code = digest(*(_contents(package.__path__[0]) for package in (cards_env, cards_agents, cards_bench)))
-    return {
-        "format": files.FORMAT,
-        "suite": {"name": suite.name, "version": suite.version, "changed": suite.changed},
-        "seed": suite.seed,
-        "channels": suite.channels,
-        "settings": plan.settings,
-        "agents": agents,
-        "newcomers": suite.newcomers,
-        "training_seeds": suite.training_seeds,
-        "inputs": {path: _contents(path) for path in sorted(inputs)},
-        "versions": files.versions() | {"code": code},
-    }
-
-
-def _contents(name: str) -> str:
-    """A hash of a file, or of the files under a folder. It is constant for a name that is neither."""
-    root, state = Path(name).expanduser(), hashlib.sha256()
-    for path in sorted(root.rglob("*")) if root.is_dir() else [root]:
-        if path.is_file() and not any(part.startswith((".", "__pycache__")) for part in path.relative_to(root).parts):
-            with path.open("rb") as file:
-                state.update(hashlib.file_digest(file, "sha256").digest())
-    return state.hexdigest()[:20]
 
 
 def _curves(plan: Plan) -> list[dict[str, str]]:

@@ -9,7 +9,9 @@ from rich.text import Text
 
 from cards_bench.escaping import printable
 from cards_bench.results import Results
-from cards_bench.tables import Table, Tables
+from cards_bench.setting_tables import Tables
+from cards_bench.summary import summary
+from cards_bench.tables import Table
 
 NEVER_CUT = 10_000  # columns: a narrow terminal wraps a long line, where rich would drop digits
 
@@ -39,10 +41,12 @@ def print_table(table: Table, title: str) -> None:
 
 
 def print_results(results: Results) -> None:
-    """One table a setting, and the one over training seeds where there are any."""
+    """One table a setting, with the one over training seeds and a newcomer's summary where there are any."""
     for title in results.settings:
         tables = Tables(results, title)
         if tables.ranked:
             print_table(tables.scores(), title)
         if (seeds := tables.seeds()).rows:
             print_table(seeds, f"{title}, over training seeds")
+        for sentences in summary(tables) if tables.newcomers else ():
+            console().print(printable(sentences), end="\n\n")

@@ -6,8 +6,8 @@ from contextlib import ExitStack
 import pytest
 
 from cards_bench import read_run
+from cards_bench.play.opening import open_session
 from cards_bench.play.server import make_server
-from cards_bench.play.session import open_session
 from cards_env import InputError, make_batch
 
 expect = pytest.importorskip("playwright.sync_api").expect

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from cards_bench import read_run
+from cards_bench.play.opening import open_session
 from cards_bench.play.server import make_app
-from cards_bench.play.session import open_session
 from cards_env import InputError
 from cards_env.reference import read_corpus
 

@@ -1,34 +1,22 @@
 """One person's games with one agent. All state is here and on disk, so a page can be closed or doubled at will."""
 
-import secrets
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from cards_bench import folder as files
-from cards_bench.episodes import MAX_SEED
 from cards_bench.escaping import printable
-from cards_bench.guests import TIMEOUT
-from cards_bench.planning import Plan, describe_setting
+from cards_bench.play.episode import Episode
 from cards_bench.play.export import corpus_round
 from cards_bench.play.journal import Journal
-from cards_bench.play.scenes import Json, scene_for
-from cards_bench.players import Misplay, Move, Traits
-from cards_bench.record import Record
-from cards_bench.referee import Fault, outcomes, put, seat_player
-from cards_bench.runs import RUNS, describe
-from cards_bench.suite import Setting, Suite
-from cards_env import Batch, CannotPlay, InputError, make_batch, make_game
-from cards_env.agents import check_replays
-from cards_env.errors import whole_number
-from cards_env.registry import game_name, game_options, make_rules
+from cards_bench.play.scenes import Json
+from cards_bench.players import Misplay
+from cards_bench.referee import Fault, outcomes
+from cards_bench.suite import Setting
+from cards_env import InputError, make_batch
 from cards_env.storage import digest
-from cards_env.streams import stream_key
 from cards_env.text import WIDTH
 
 PERSON = "person"  # in a team's name
@@ -36,53 +24,6 @@ PERSON = "person"  # in a team's name
 
 class Stale(InputError):
     """A move was made from a page that had not caught up with the game."""
-
-
-class Episode:
-    """One deal. The partner moves by itself, so the episode is always either over or waiting for the person."""
-
-    def __init__(self, batch: Batch, seat: str, partner: str, seed: int, number: int) -> None:
-        self.batch, self.rules, self.game, self.seat, self.number = batch, batch.rules, batch.game, seat, number
-        self.other = self.game.partner_of(seat)
-        self.partner = seat_player(partner, self.game, self.other, TIMEOUT)
-        self.record, self.scene = Record(self.rules), scene_for(self.game, seat)
-        self.moves: list[int | str] = []  # the person's
-        batch.start(seed, number)
-        self.partner.reset(1, stream_key(seed, self.other, number))
-        self._look(None, None)
-        self._await_person()
-
-    @property
-    def is_over(self) -> bool:
-        return bool(self.rules.terminated[0] or self.rules.truncated[0])
-
-    def move(self, given: int | str) -> None:
-        action = self.scene.action(given)
-        self.batch.put_one(self.seat, action)
-        self.moves.append(given)
-        self._step({self.seat: Move([action])}, given)
-        self._await_person()
-
-    def _movers(self) -> tuple[str, ...]:
-        return self.game.turns[len(self.record.actions) % len(self.game.turns)]
-
-    def _await_person(self) -> None:
-        while not self.is_over and self.seat not in self._movers():
-            self._step({}, None)
-
-    def _step(self, moves: dict[str, Move], given: int | str | None) -> None:
-        live = np.ones(1, bool)
-        if self.other in self._movers():
-            cue = self.rules.recorded_actions(self.other) if self.partner.traits.replay else None
-            moves[self.other] = self.partner.act(self.batch.observe(self.other), live.copy(), cue)
-            put(self.batch, self.other, moves[self.other].actions)
-        self.rules.step(live)
-        self.record.add(moves, live)
-        self._look(given, self.record.samples[0][-1].get(self.other, {}).get("belief"))
-
-    def _look(self, given: int | str | None, belief: list[float] | None) -> None:
-        self.scene.see(self.batch.observe_one(self.seat), given)
-        self.scene.film(self.rules, belief)
 
 
 class Session:
@@ -172,55 +113,3 @@ class Session:
 
 def team_of(seats: tuple[str, ...], seat: str, partner: str) -> list[str]:
     return [PERSON if each == seat else partner for each in seats]
-
-
-def _seating(
-    game: str, partner: str | None, seat: str | None, given: dict[str, Any]
-) -> tuple[Setting, str, str, Traits]:
-    """The first setting and seat in which the partner will play, with its name. Free English is tried first."""
-    if "channel" in given:
-        raise InputError("People play on an open channel. Leave out the option channel.")
-    refusals = []
-    for options in [{"english": True} | given] * ("english" in game_options(game)) + [given]:
-        rules = make_rules(game, 1, **options)
-        for mine in rules.game.seats if seat is None else [rules.game.check_seat(seat)]:
-            other = rules.game.partner_of(mine)
-            name = partner or rules.default_partner(other)
-            try:
-                traits = seat_player(name, rules.game, other, TIMEOUT).traits
-                if traits.replay:
-                    check_replays(rules.game, [other], "open")
-                    rules.recorded_actions(other)  # refuses a game that people did not play
-                return Setting(game, options), mine, name, traits
-            except CannotPlay as refusal:
-                refusals.append(str(refusal))
-    raise CannotPlay(" ".join(dict.fromkeys(refusals)))
-
-
-@contextmanager
-def open_session(
-    game: str,
-    partner: str | None = None,
-    seat: str | None = None,
-    out: Path | None = None,
-    seed: int | None = None,
-    options: dict[str, Any] | None = None,
-    command: str = "",
-) -> Iterator[Session]:
-    """Holds the run's folder while the person plays. One that holds the same team's games is carried on."""
-    setting, mine, name, traits = _seating(game_name(game), partner, seat, options or {})
-    described = make_game(setting.game, **setting.options)
-    other = described.partner_of(mine)
-    team = team_of(described.seats, mine, name)
-    description: Json = describe_setting(setting) | {"teams": {",".join(team): team}, "strangers": [], "episodes": None}
-    suite = Suite(f"A person with {name}", (setting,), channels=("open",))
-    identity = describe(Plan(suite, settings=[description], traits={(setting.title, name, other): traits}))
-    del identity["seed"]
-    identity |= {} if seed is None else {"seed": whole_number("seed", seed, 0, MAX_SEED)}
-    folder = out or RUNS / f"play-{time.strftime('%Y%m%d-%H%M%S')}"
-    with files.claim(folder, identity) as earlier:
-        manifest = earlier or {"seed": secrets.randbits(48), "command": command, "finished": True, "failures": []}
-        files.write_json(folder / files.MANIFEST, manifest := manifest | identity, indent=1)
-        session = Session(setting, mine, name, manifest["seed"], Journal(folder, description["labels"]))
-        session.state()
-        yield session

@@ -6,7 +6,8 @@ from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
 from cards_bench.results import gather
-from cards_bench.tables import NOTHING, Cell, Table, Tables, heading, shown
+from cards_bench.setting_tables import Tables, heading, shown
+from cards_bench.tables import NOTHING, Cell, Table
 
 
 @dataclass(frozen=True)

@@ -26,3 +26,5 @@ for (const replay of document.querySelectorAll(".replay:has(input)")) {
     timer = setInterval(() => (atEnd() ? stop() : show(slider.valueAsNumber + 1)), 600);
   });
 }
+
+addEventListener("beforeprint", () => document.querySelectorAll(".part").forEach((part) => (part.open = true)));

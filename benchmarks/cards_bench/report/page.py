@@ -13,9 +13,12 @@ from cards_bench.escaping import printable, to_markdown
 from cards_bench.report.curves import draw_curves
 from cards_bench.report.markup import latex, markdown
 from cards_bench.report.matrix import Matrix, matrix
+from cards_bench.report.ranking import draw_ranking
 from cards_bench.report.replays import Replay, draw_replays
 from cards_bench.results import Results
-from cards_bench.tables import Table, Tables
+from cards_bench.setting_tables import Tables
+from cards_bench.summary import summary
+from cards_bench.tables import Table
 from cards_env import InputError
 from cards_env.errors import one_of
 from cards_env.progress import progress
@@ -28,6 +31,8 @@ PAGE, MARKDOWN, LATEX = "report.html", "tables.md", "tables.tex"
 @dataclass(frozen=True)
 class Section:
     title: str
+    summary: list[str]
+    ranking: str
     tables: list[Table]  # the scores first
     verdicts: list[tuple[str, str, str]]
     matrix: Matrix | None
@@ -64,7 +69,17 @@ def _section(tables: Tables, against: str | None, stored: list[Any], curves: lis
     except (InputError, LookupError, TypeError) as error:  # such as a corpus that is on another machine
         replays, trouble = [], f"The sample episodes cannot be dealt again here. {error}"
     picture = draw_curves([curve for curve in curves if curve["setting"] == tables.title], tables.outcome)
-    return Section(tables.title, tables.all(against), tables.verdicts(), matrix(tables), picture, replays, trouble)
+    return Section(
+        title=tables.title,
+        summary=summary(tables),
+        ranking=draw_ranking(tables),
+        tables=tables.all(against),
+        verdicts=tables.verdicts(),
+        matrix=matrix(tables),
+        curves=picture,
+        replays=replays,
+        replay_trouble=trouble,
+    )
 
 
 def _title(results: Results) -> str:
@@ -94,7 +109,8 @@ def _markdown(results: Results, sections: list[Section]) -> str:
     parts = [f"# {to_markdown(_title(results))}\n"]
     parts += [to_markdown(f"Failed: {each['team']}. {each['error']}") + "\n" for each in results.manifest["failures"]]
     for section in sections:
-        parts += [f"## {to_markdown(section.title)}\n", *map(markdown, section.every_table)]
+        parts += [f"## {to_markdown(section.title)}\n", *(f"{to_markdown(each)}\n" for each in section.summary)]
+        parts += map(markdown, section.every_table)
         if section.verdicts:
             parts.append("### Did communication help?\n")
             parts += [*(f"- {to_markdown(f'{team}: {sentence}')}" for team, _, sentence in section.verdicts), ""]

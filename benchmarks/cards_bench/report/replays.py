@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from cards_bench.tables import Tables
+from cards_bench.setting_tables import Tables
 from cards_env import Batch, InputError, make_batch
 from cards_env.drawing import data_url
 from cards_env.storage import Arrays
@@ -24,10 +24,10 @@ class Replay:
 
 def draw_replays(tables: Tables, stored: list[dict[str, Any]]) -> list[Replay]:
     """Newcomers' episodes first, then the best teams'. Every team is shown once before any is shown twice."""
-    setting, new = tables.setting, set(tables.results.manifest.get("newcomers", []))
+    setting = tables.setting
     rank = {score["team"]: place for place, score in enumerate(tables.ranked)}
     mine = [replay for replay in stored if replay["setting"] == tables.title and replay["team"] in rank]
-    mine.sort(key=lambda each: (new.isdisjoint(setting["teams"][each["team"]]), each["episode"], rank[each["team"]]))
+    mine.sort(key=lambda each: (not tables.has_newcomer(each["team"]), each["episode"], rank[each["team"]]))
     if not mine:
         return []
     batch = make_batch(setting["game"], 1, False, **setting["options"])

@@ -1,0 +1,87 @@
+"""A finished run's folder, read back and checked."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cards_bench import folder as files
+from cards_bench.escaping import from_cell, printable
+from cards_env import InputError
+from cards_env.storage import StrPath
+
+RUN_KEYS = {"suite", "seed", "channels", "agents", "failures", "training_seeds", "versions"}
+SETTING_KEYS = {"title", "game", "options", "seats", "teams", "episodes", "max_cycles", "labels", "strangers"}
+
+
+class Rows:
+    def __init__(self, folder: StrPath) -> None:
+        self.folder = folder = Path(folder)
+        self.manifest = manifest = files.read_manifest(folder)
+        try:
+            finished, self.settings = manifest["finished"], {each["title"]: each for each in manifest["settings"]}
+            missing = RUN_KEYS - manifest.keys()
+            missing |= {key for setting in self.settings.values() for key in SETTING_KEYS - setting.keys()}
+        except (KeyError, TypeError) as error:
+            missing = {str(error)}
+        if missing:
+            raise InputError(
+                f"The run file {folder / files.MANIFEST} is corrupt: it lacks {', '.join(sorted(missing))}."
+            )
+        if not finished:
+            raise InputError(f"The run in {folder} is unfinished. Its command resumes it: {manifest.get('command')}")
+        self._scored, self._controls = (self._read(name, with_talk=False) for name in (files.EPISODES, files.CONTROLS))
+        self._places = self._scored.groupby(["setting", "team"], observed=True).indices
+        self._control_places = self._controls.groupby(["setting", "team", "channel"], observed=True).indices
+        self._check_counts()
+
+    def _check_counts(self) -> None:
+        """A file that was cut short or filtered must not pass for the run. A person's games have no set number."""
+        failed = {(failure["setting"], failure["team"]) for failure in self.manifest["failures"]}
+        for title, setting in self.settings.items():
+            for team in setting["teams"]:
+                found = len(self._places.get((printable(title), printable(team)), ()))
+                if setting["episodes"] not in (None, found) and (title, team) not in failed:
+                    raise InputError(
+                        f"{self.folder / files.EPISODES} has {found:,} rows for {team} in {title}, "
+                        f"but the run played {setting['episodes']:,}. Run it again, into a new folder."
+                    )
+
+    def _read(self, name: str, with_talk: bool) -> pd.DataFrame:
+        labels = dict.fromkeys(label for setting in self.settings.values() for label in setting["labels"])
+        names = files.columns(labels, measured=name == files.EPISODES)
+        kinds: dict[str, Any] = dict.fromkeys(names, np.float32) | {"episode": np.int32, "moves": np.int32}
+        kinds |= dict.fromkeys([*names[:4], *labels], "category") | {"success": bool}
+        talk = [name for name in names if name.startswith("said_")]
+        used = names if with_talk else [name for name in names if name not in talk]
+        try:
+            kinds |= dict.fromkeys(talk, "category")
+            rows = pd.read_csv(self.folder / name, usecols=used, dtype=kinds, keep_default_na=False, na_values=[""])
+        except (OSError, ValueError) as error:
+            raise InputError(f"Cannot read the rows in {self.folder / name}: {error}") from None
+        for column in rows.select_dtypes("category"):
+            rows[column] = rows[column].cat.rename_categories(lambda cell: from_cell(str(cell)))
+        return rows
+
+    @cached_property
+    def episodes(self) -> pd.DataFrame:
+        """One row for each scored episode, with what was said."""
+        return self._read(files.EPISODES, with_talk=True)
+
+    @property
+    def control_episodes(self) -> pd.DataFrame:
+        """The same deals, muted and scrambled."""
+        return self._controls
+
+    def teams(self, title: str) -> dict[str, list[str]]:
+        """The teams that finished in a setting, each with its agents."""
+        teams = self.settings[title]["teams"]
+        return {name: agents for name, agents in teams.items() if (printable(title), printable(name)) in self._places}
+
+    def rows(self, title: str, team: str, control: str | None = None) -> pd.DataFrame:
+        key = printable(title), printable(team)
+        if control is None:
+            return self._scored.take(self._places[key]).set_index("episode")
+        return self._controls.take(self._control_places.get((*key, control), [])).set_index("episode")
