@@ -67,8 +67,8 @@ class DialogBot(Searcher):
         for game in fresh.nonzero()[0].tolist():
             self.histories[game] = self.root
 
-    def listen(self, live: np.ndarray, messages: np.ndarray, evidence: np.ndarray) -> None:
-        self.just_told |= live & (evidence[:, 0] != 1)
+    def listen(self, live: np.ndarray, spoke: np.ndarray, messages: np.ndarray, evidence: np.ndarray) -> None:
+        self.just_told |= spoke
 
     def plan(self, observations: Arrays, live: np.ndarray) -> np.ndarray:
         task, histories = self.task, self.histories

@@ -36,8 +36,8 @@ class Searcher(BatchAgent):
     def plan(self, observations: Arrays, live: np.ndarray) -> np.ndarray:
         """Actions in Cards-v0 for its observations, whose messages have already been heard."""
 
-    def listen(self, live: np.ndarray, messages: np.ndarray, evidence: np.ndarray) -> None:
-        """Gets what `CardsGame.hear` returns, on every move."""
+    def listen(self, live: np.ndarray, spoke: np.ndarray, messages: np.ndarray, evidence: np.ndarray) -> None:
+        """Gets, on every move, whether the partner said anything about a place, and what `CardsGame.hear` returns."""
 
     def reset_batch(self, fresh: np.ndarray, rng: np.random.Generator) -> None:
         super().reset_batch(fresh, rng)
@@ -50,8 +50,9 @@ class Searcher(BatchAgent):
 
     def act_batch(self, observations: Arrays, live: np.ndarray) -> np.ndarray:
         heard, evidence = self.game.hear(observations)
-        self.listen(live, heard, evidence)
-        hearers = (live & (evidence[:, 0] != 1)).nonzero()[0]
+        spoke = live & (evidence[:, 0] != 1)
+        self.listen(live, spoke, heard, evidence)
+        hearers = spoke.nonzero()[0]
         self.log_evidence[hearers] += np.log(evidence[hearers])
         if not self.walker:
             return self.plan(observations, live)

@@ -4,53 +4,64 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cards_agents.cards.bound import telepathic_moves
 from cards_agents.cards.grice.hearing import Hearing
-from cards_agents.cards.grice.pupils import Pupils, silent_searches
-from cards_agents.cards.grice.routes import Timelines, next_hops, plan_routes, replan
+from cards_agents.cards.grice.pupils import Pupils, moves_with_pupil, silent_searches
+from cards_agents.cards.grice.routes import Aims, Timelines, next_hops, plan_routes, replan
 from cards_agents.cards.grice.wording import LONGEST, SILENCE, choose_reports
 from cards_agents.cards.models import listener_policy
 from cards_agents.cards.searcher import Searcher, prepared
 from cards_env import Game
+from cards_env.cards.formula import PAPER_MESSAGES
 from cards_env.storage import Arrays
 
-REVISION = 1
-TRUST = 0.7  # the weight, in planning, of a partner that is a GriceBot too; the rest goes to a ListenerBot
+REVISION = 2
+LEEWAY = {"paper": 1.275, "full": 1.18}  # by vocabulary
 PATIENCE = 1.0
 
 
 @dataclass(frozen=True)
-class Faculties:
-    """What an ablation can take away."""
+class Settings:
+    """An ablation turns off one of the first three."""
 
     shared_search: bool = True  # without it, each searches as ListenerBot does
     speech: bool = True
     implicature: bool = True  # without it, words are taken literally and silence means nothing
+    leeway: float | None = None  # the moves that a pair may take, over the telepathic bound, to suit strangers better
+
+
+DEFAULTS = Settings()
 
 
 class GriceBot(Searcher):
     """Cards: shares the search, and reads meaning into silence and word choice."""
 
-    most_regions = 64
+    most_regions = 36
 
-    def __init__(self, game: Game, seat: str, *, faculties: Faculties = Faculties()) -> None:  # noqa: B008, RUF100
+    def __init__(self, game: Game, seat: str, *, settings: Settings = DEFAULTS) -> None:
         super().__init__(game, seat)
-        task, regions, self.faculties = self.task, self.task.regions, faculties
+        task, regions, self.settings = self.task, self.task.regions, settings
+        self.leeway = settings.leeway or LEEWAY["paper" if task.messages == PAPER_MESSAGES else "full"]
         self.policy = listener_policy(task)
         self.stranger = silent_searches(task, self.policy)
-        recipe = (REVISION, TRUST, faculties.shared_search, *self.stranger)
+        recipe = (REVISION, self.leeway, settings.shared_search, *self.stranger)
         plan = prepared("gricebot", task, recipe, self._prepare)
         mine = game.seats.index(seat)
         self.openings, self.report = plan["routes"][mine], plan["reports"][mine]
         self.fellow = Timelines(*(plan[name].reshape(2, regions, -1)[1 - mine] for name in Timelines._fields))
-        # In the maze a region takes any number of steps, so the time of a word says nothing.
-        found_on = np.full((regions, 1), 1 / regions) if self.walker else self._found_on(self.fellow.searches)
-        self.hearing = Hearing(plan["reports"][1 - mine], found_on, len(task.messages))
+        timings = [self._found_on(lines.searches) for lines in (self.fellow, self.stranger)]
+        if self.walker:  # in the maze a region takes any number of steps, so the time of a word says nothing
+            timings = [np.full((regions, 1), 1 / regions)] * 2
+        self.hearing = Hearing(task.likelihood, plan["reports"][1 - mine], *timings)
         self.hop = next_hops(task.world, task.prior)
         self.said = np.zeros(0, np.int64)
 
     def _prepare(self) -> Arrays:
-        if self.faculties.shared_search:
-            routes, lines = plan_routes(self.task.world, self.stranger, TRUST)
+        if self.settings.shared_search:
+            with_stranger, prior = moves_with_pupil(self.task, self.policy, self.stranger), self.task.prior
+            as_listener = prior @ with_stranger[np.arange(len(prior)), self.stranger.searches] @ prior
+            aims = Aims(self.leeway * (telepathic_moves(self.task) or np.inf), as_listener)
+            routes, lines = plan_routes(self.task.world, with_stranger, aims)
         else:
             lines = Timelines(*(np.vstack([each, each]) for each in self.stranger))
             routes = lines.searches.argsort(1, kind="stable").reshape(2, self.task.regions, -1)
@@ -72,18 +83,18 @@ class GriceBot(Searcher):
             self.pupils = Pupils(self.task, self.policy, self.stranger, len(fresh))
         self.said[fresh], self.routes[fresh] = 0, -1  # `said` counts the moves since it found the card
 
-    def listen(self, live: np.ndarray, messages: np.ndarray, evidence: np.ndarray) -> None:
-        self.hearing.hear(live, messages, evidence)
+    def listen(self, live: np.ndarray, spoke: np.ndarray, messages: np.ndarray, evidence: np.ndarray) -> None:
+        self.hearing.hear(live, spoke, messages, evidence)
 
     def plan(self, observations: Arrays, live: np.ndarray) -> np.ndarray:
         task = self.task
-        evidence = np.log(self.hearing.likelihood) if self.faculties.implicature else self.log_evidence
+        evidence = np.log(self.hearing.likelihood) if self.settings.implicature else self.log_evidence
         self.beliefs[live] = self.beliefs_given(observations, evidence)[live]
         here, found = task.field(observations, "region").argmax(1), task.field(observations, "found").any(1)
         actions = np.full(len(live), task.search)
         seekers, finders = (live & ~found).nonzero()[0], (live & found).nonzero()[0]
         actions[seekers] = self._seek(seekers, here)
-        if self.faculties.speech and len(finders):
+        if self.settings.speech and len(finders):
             actions[finders] = task.first_message + self._speak(finders, here[finders])  # silence is `search`
         return actions
 
@@ -113,7 +124,7 @@ class GriceBot(Searcher):
         told_on = np.minimum(moves - said + 1, self.fellow.places.shape[1] - 1)
         arrivals = told_on[:, None] + 1 + self.task.world.hops[self.fellow.places.T[told_on], cards[:, None]]
         awaited = (np.minimum(arrivals, self.fellow.searches.T[cards]) > moves[:, None] + 1) @ self.task.prior
-        fellow = awaited * (self.hearing.fellow[games, cards] > 0)
+        fellow = awaited * self.hearing.may_be_fellow(games, cards)
         advises = (words == SILENCE) & (said >= 1) & (pupils.chances[games].sum(1) > PATIENCE * fellow)
         words[advises] = pupils.best_words(games[advises], cards[advises])
         pupils.hear(games, words)

@@ -71,3 +71,19 @@ class Pupils:
     def hear(self, games: np.ndarray, words: np.ndarray) -> None:
         beliefs = self.beliefs[games] * self.likelihood[words, None]
         self.beliefs[games] = beliefs / (beliefs.sum(2, keepdims=True) + 1e-30)
+
+
+def moves_with_pupil(game: CardsGame, policy: Policy, lines: Timelines) -> np.ndarray:
+    """(regions, moves): the mean length of a game with ListenerBot, if one finds the card on that move and advises it."""
+    found_on, cards = np.indices((lines.searches.max(), game.regions)).reshape(2, -1)
+    pupils, games = Pupils(game, policy, lines, len(cards)), np.arange(len(cards))
+    pupils.begin(games, found_on, cards)
+    moves = found_on.astype(float)
+    for _ in range(lines.searches.max()):
+        games = games[pupils.chances[games].any(1)]
+        moves[games] += pupils.chances[games].sum(1)
+        pupils.move(games, cards[games])
+        pupils.hear(games, pupils.best_words(games, cards[games]))
+    table = np.tile(np.arange(lines.places.shape[1], dtype=float), (game.regions, 1))
+    table[cards, found_on] = moves
+    return table

@@ -11,10 +11,12 @@ import numpy as np
 from cards_env.cards.world import World
 from cards_env.kernels import kernel
 
-SWEEPS = 60
-TRIALS = 25  # changes tried on each route in a sweep, for each region
-HOT, COLD = 0.12, 0.004  # the annealing's temperatures, in moves
-ATTEMPTS = 3
+SWEEPS = 150
+TRIALS = 15  # changes tried on each route in a sweep, for each region
+HOT, COLD = 0.12, 0.002  # the annealing's temperatures, in moves
+ATTEMPTS = 5
+FIRST_CAUTION = 0.3
+ADAPTING = 0.3  # the change in the log of a caution, in a sweep, for each move by which an aim is missed
 
 
 class Timelines(NamedTuple):
@@ -35,32 +37,44 @@ def next_hops(world: World, belief: np.ndarray) -> np.ndarray:
     return np.where(on_the_way, world.hops @ belief, np.inf).argmin(2)
 
 
-def plan_routes(world: World, stranger: Timelines, trust: float) -> tuple[np.ndarray, Timelines]:
+class Aims(NamedTuple):
+    """What the routes should achieve, in mean moves."""
+
+    together: float  # first, that two who follow them need no more than this
+    with_stranger: float  # then, that neither needs more than this beside a stranger, or as little more as can be
+
+    def shortfall(self, together: float, with_stranger: np.ndarray) -> float:
+        return 5 * max(together - self.together, 0) + max(*(with_stranger - self.with_stranger), 0) + 0.1 * together
+
+
+def plan_routes(world: World, stranger: np.ndarray, aims: Aims) -> tuple[np.ndarray, Timelines]:
     """(seat, start, regions) routes, and their timelines, seat 0's first.
 
-    They minimise the mean moves beside a partner that, with probability `trust`, follows them too. Otherwise it
-    searches as `stranger` does, from any start, and never speaks.
+    `stranger` is the length of a game with one, by the card's region and the move on which the route finds it. Each
+    seat weighs that by a caution of its own, which rises and falls until the aims are met.
     """
     regions, rng = world.regions, np.random.default_rng(0)
     prior, hop, trial = np.array(world.prior), next_hops(world, world.prior), Timelines.blank(1, world)
-    weights = np.concatenate([trust * prior, (1 - trust) * prior])
-
-    def attempt() -> tuple[float, np.ndarray, Timelines]:
-        routes = np.tile(world.hops.argsort(1, kind="stable"), (2, 1, 1))
-        own, costs = Timelines.blank(2 * regions, world), np.zeros((2, regions))
-        for heat in [0, *np.geomspace(HOT, COLD, SWEEPS), 0, 0]:
-            for seat in range(2):
-                theirs = slice((1 - seat) * regions, (2 - seat) * regions)
-                others = Timelines(*(np.vstack([ours[theirs], each]) for ours, each in zip(own, stranger, strict=True)))
-                for start in range(regions):
-                    draws, route = rng.random((TRIALS * regions, 4)), routes[seat, start]
-                    costs[seat, start] = _anneal(
-                        route, route.copy(), start, trial, others, weights, prior, world.hops, hop, heat, draws
-                    )
-                    follow(route, start, hop, own.searches[seat * regions + start], own.places[seat * regions + start])
-        return costs.mean(0) @ prior, routes, own
-
-    return min((attempt() for _ in range(ATTEMPTS)), key=lambda result: result[0])[1:]
+    best = np.inf, np.empty(0), trial
+    for _ in range(ATTEMPTS):
+        routes, lines = np.tile(world.hops.argsort(1, kind="stable"), (2, 1, 1)), Timelines.blank(2 * regions, world)
+        seats = [Timelines(*halves) for halves in zip(*(np.split(each, 2) for each in lines), strict=True)]
+        caution, costs = np.full(2, FIRST_CAUTION), np.zeros(regions)
+        for heat in np.geomspace(HOT, COLD, SWEEPS):
+            for seat, start in np.ndindex(2, regions):
+                route, draws = routes[seat, start], rng.random((TRIALS * regions, 4))
+                costs[start] = _anneal(
+                    route, route.copy(), start, trial, seats[1 - seat], caution[seat] * stranger,
+                    prior, world.hops, hop, heat, draws,
+                )  # fmt: skip
+                follow(route, start, hop, seats[seat].searches[start], seats[seat].places[start])
+            apart = np.array([prior @ stranger[np.arange(regions), seat.searches] @ prior for seat in seats])
+            together = prior @ costs - caution[1] * apart[1]
+            if (shortfall := aims.shortfall(together, apart)) < best[0]:
+                best = shortfall, routes.copy(), Timelines(*map(np.copy, lines))
+            pressure = min(aims.together - together, apart.mean() - aims.with_stranger) + apart - apart.mean()
+            caution = (caution * np.exp(ADAPTING * pressure.clip(-0.5, 0.5))).clip(0.02, 5)
+    return best[1:]
 
 
 @kernel
@@ -78,25 +92,18 @@ def follow(route: np.ndarray, start: int, hop: np.ndarray, searches: np.ndarray,
 
 
 @kernel
-def _mean_moves(own: Timelines, others: Timelines, weights: np.ndarray, prior: np.ndarray, hops: np.ndarray) -> float:
-    """The finder takes a move to say where the card is, and the other then walks there and searches.
-
-    The first half of `others` speak. The second half never do, and take a move longer to understand.
-    """
+def _cost(own: Timelines, fellow: Timelines, with_stranger: np.ndarray, prior: np.ndarray, hops: np.ndarray) -> float:
+    """Beside a fellow, the finder takes a move to say where the card is, and the other then walks there and searches."""
     total = 0.0
-    for other in range(len(weights)):
-        if weights[other] == 0:
-            continue
-        stranger, moves = 2 * other >= len(weights), 0.0
-        for card in range(len(prior)):
-            mine, theirs = own.searches[0, card], others.searches[other, card]
-            last = max(mine, theirs)
-            if mine + 1 < theirs:
-                last = min(last, mine + 2 + stranger + hops[others.places[other, mine + 1], card])
-            elif theirs + 1 < mine and not stranger:
-                last = theirs + 2 + hops[own.places[0, theirs + 1], card]
-            moves += prior[card] * last
-        total += weights[other] * moves
+    for card in range(len(prior)):
+        mine, away = own.searches[0, card], hops[card]
+        moves = with_stranger[card, mine]
+        for start in range(len(prior)):
+            theirs = fellow.searches[start, card]
+            first = min(mine, theirs)
+            place = fellow.places[start, first + 1] if mine < theirs else own.places[0, first + 1]
+            moves += prior[start] * min(max(mine, theirs), first + 2 + away[place])
+        total += prior[card] * moves
     return total
 
 
@@ -118,22 +125,22 @@ def _anneal(
     changed: np.ndarray,
     start: int,
     trial: Timelines,
-    others: Timelines,
-    weights: np.ndarray,
+    fellow: Timelines,
+    with_stranger: np.ndarray,
     prior: np.ndarray,
     hops: np.ndarray,
     hop: np.ndarray,
     heat: float,
     draws: np.ndarray,
 ) -> float:
-    """Improves a route in place, and returns its mean moves. `changed` begins as a copy of it."""
+    """Improves a route in place, and returns its cost. `changed` begins as a copy of it."""
     cost = 1e9
     for index in range(len(draws)):
         if index:
             one, other = int(draws[index, 0] * len(route)), int(draws[index, 1] * len(route))
             rearrange(route, one, other, draws[index, 2] < 0.4, changed)
         follow(changed, start, hop, trial.searches[0], trial.places[0])
-        proposed = _mean_moves(trial, others, weights, prior, hops)
+        proposed = _cost(trial, fellow, with_stranger, prior, hops)
         if proposed < cost - heat * np.log(1 - draws[index, 3]):
             cost = proposed
             for position in range(len(route)):
