@@ -12,6 +12,8 @@ from cards_env import BatchAgent, CannotPlay, Game
 from cards_env.cards import CardsGame, MazeGame
 from cards_env.storage import Arrays, cached_arrays, digest
 
+DOUBT = 0.01  # the least weight that talk leaves a region, against the best, so a liar cannot steer for ever
+
 
 class Searcher(BatchAgent):
     game: CardsGame
@@ -62,14 +64,13 @@ class Searcher(BatchAgent):
         return self.walker.act(observations, live, news, self.plan)
 
     def literal_beliefs(self, observations: Arrays) -> np.ndarray:
-        """Bayes' rule over (n, regions), taking every message at its word and as fresh evidence."""
+        """Over (n, regions), taking every message at its word and as fresh evidence."""
         return self.beliefs_given(observations, self.log_evidence)
 
     def beliefs_given(self, observations: Arrays, log_evidence: np.ndarray) -> np.ndarray:
         found = self.task.field(observations, "found") > 0
         possible = np.where(found.any(1, keepdims=True), found, self.task.field(observations, "searched") == 0)
-        evidence = np.where(possible, log_evidence, -np.inf)
-        weights = self.game.world.prior * np.exp(evidence - evidence.max(1, keepdims=True))
+        weights = possible * self.game.world.prior * (np.exp(log_evidence - log_evidence.max(1, keepdims=True)) + DOUBT)
         return weights / weights.sum(1, keepdims=True)
 
 
