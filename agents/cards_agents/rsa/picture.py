@@ -11,7 +11,7 @@ from cards_agents.rsa.objects import check_contexts, features
 from cards_env.errors import InputError
 from cards_env.reference.colors import hsl_to_rgb
 
-WORDS_A_ROW = 12
+WORDS_A_ROW = 14
 
 
 def attention_picture(listener: Listener, text: str, grids: ArrayLike) -> Figure:
@@ -37,7 +37,7 @@ def attention_picture(listener: Listener, text: str, grids: ArrayLike) -> Figure
         axes.set_xlabel(f"{belief:.0%}", fontweight="bold" if belief == beliefs.max() else "normal")
     panels = bottom.subplots(rows, min(len(words), WORDS_A_ROW), **bare).ravel()
     for axes, word, cells, weight in zip(panels, words, where, force / max(force.max(), 1e-9), strict=False):
-        axes.imshow(cells.reshape(3, 3) * (0.25 + 0.75 * weight), cmap="Greys", vmin=0, vmax=1)
+        axes.imshow(cells.reshape(3, 3) * (0.25 + 0.75 * weight**0.5), cmap="Greys", vmin=0, vmax=1)
         axes.set_xlabel(word, parse_math=False)
     for axes in panels[len(words) :]:
         axes.set_axis_off()

@@ -14,20 +14,27 @@ app = typer.Typer()
 def mcdowell2019(
     corpus: CorpusPath = None,
     out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="By default, runs/mcdowell2019. The same command resumes.")
+        Path | None, typer.Option(metavar="DIR", help="By default, under runs. The same command resumes.")
     ] = None,
+    effort: Annotated[
+        str, typer.Option(metavar="NAME", help="full, for a GPU; short, about an hour on one core; or quick.")
+    ] = "full",
     quick: Annotated[bool, typer.Option("--quick", help="The whole path in miniature, in a few minutes.")] = False,
     seeds: Annotated[int | None, typer.Option(min=1, max=100, help="By default 4, and 1 with --quick.")] = None,
+    curve_seeds: Annotated[
+        int | None, typer.Option(min=1, max=100, help="For the runs on few rounds, if fewer.")
+    ] = None,
     workers: Annotated[int, typer.Option(min=1, max=256, help="Runs to train side by side.")] = 1,
     device: Device = "cpu",
 ) -> None:
-    """Learning from omission: Table 2, Figure 4, Table 3 and Figure 3. In full, it takes hours on a CPU."""
+    """Learning from omission: Table 2, Figure 4, Table 3 and Figure 3."""
     from cards_bench.reproduce.mcdowell2019 import reproduce
     from cards_bench.terminal import print_table
     from cards_env.reference import download, read_corpus
 
-    out = out or Path("runs", "mcdowell2019-quick" if quick else "mcdowell2019")
+    effort = "quick" if quick else effort
+    out, seeds = out or Path("runs", f"mcdowell2019-{effort}"), seeds or (1 if effort == "quick" else 4)
     rounds = read_corpus(corpus or download.default_folder())
-    for table in reproduce(rounds, out, quick, seeds or (1 if quick else 4), workers, device):
+    for table in reproduce(rounds, out, effort, seeds, curve_seeds or seeds, workers, device):
         print_table(table, table.title)
     print(f"The tables and pictures are in {out / 'report.md'}.")

@@ -2,6 +2,7 @@
 
 import re
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +11,9 @@ import cards_env
 from cards_agents import load_listener
 from cards_agents.rsa.listener import Listener
 from cards_agents.rsa.picture import attention_picture
-from cards_agents.rsa.runs import GAMES
+from cards_agents.rsa.runs import GAMES, train
 from cards_agents.rsa.text import split_words
-from cards_agents.rsa.training import require
+from cards_agents.rsa.training import Settings, require
 from cards_bench.reproduce.studies import NAMES, write_report
 from cards_bench.statistics import paired, share
 from cards_bench.tables import NOTHING, Cell, Table, percent
@@ -22,6 +23,7 @@ from cards_env.reference.game import SPEAKER
 
 BINS = 10  # of confidence, equally wide
 FRESH_ROUNDS = 5000
+STRANGER_STEPS = 1500
 WORDINGS = {
     "a denial": r"\b(not|no|without|isn'?t)\b",
     "a comparative": r"\b(more|most|less|least|(bright|dark|light|dull|green|blu|gr[ae]y|pink)(er|est))\b",
@@ -35,7 +37,12 @@ def measure(corpus: Corpus, name: str, out: Path) -> list[Table]:
     listener = load_listener(name)
     parts = {(k, split): require(corpus.select(split, k), f"{k} {split}") for k in KINDS for split in ("dev", "test")}
     picture = attention_picture(listener, EXAMPLE, _example_grids())
-    tables = [accuracy(listener, parts), wordings(listener, parts), speakers(name, parts)]
+    judges = {"l0": load_listener("l0"), "l1": load_listener("l1"), "a stranger": stranger(corpus, out / "stranger")}
+    tables = [
+        accuracy(listener, parts),
+        wordings(listener, parts),
+        speakers(name, judges | {"attentive": listener}, parts),
+    ]
     pictures = {"attention.png": ("Where each word looked", picture)}
     write_report(out / "report.md", "The attentive agent", "By `cards-bench reproduce attentive`.", tables, pictures)
     return tables
@@ -100,8 +107,16 @@ def mistype(text: str, rng: np.random.Generator) -> str:
     return text[:place] + slip + text[place + 2 :]
 
 
-def speakers(name: str, parts: dict[tuple[str, str], Corpus]) -> Table:
-    listeners, rows = {"l0": load_listener("l0"), "l1": load_listener("l1"), "attentive": load_listener(name)}, []
+def stranger(corpus: Corpus, folder: Path) -> Listener:
+    """An attentive listener that learned from the test split's players alone, whom no speaker here has heard."""
+    others = corpus[corpus.split != "train"]
+    others = replace(others, split=np.where(others.split == "test", "train", "dev"))
+    train("attentive", others, folder, Settings(steps=STRANGER_STEPS, check_every=STRANGER_STEPS, dev_rounds=1000))
+    return load_listener(folder)
+
+
+def speakers(name: str, listeners: dict[str, Listener], parts: dict[tuple[str, str], Corpus]) -> Table:
+    rows = []
     for kind in KINDS:
         dev, (contexts, target) = parts[kind, "dev"], sample_contexts(kind, FRESH_ROUNDS, seed=1)
         spoken: dict[str, tuple] = {"people": (dev.texts, dev.contexts, dev.target, dev.game_ids)}
@@ -118,6 +133,7 @@ def speakers(name: str, parts: dict[tuple[str, str], Corpus]) -> Table:
     headings = ["game", "speaker", *(f"understood by {label}" for label in listeners), "tokens", "said by a person"]
     note = (
         f"In percent. People speak on the dev rounds, and the others on {FRESH_ROUNDS:,} generated contexts. "
+        "The stranger is an attentive listener that was trained on the test split alone. "
         "The last column is the share of messages that someone in the test split wrote word for word."
     )
     return Table("Speaking", headings, rows, [note], names=2)

@@ -1,5 +1,6 @@
 """McDowell and Goodman 2019, "Learning from omission", from the corpora to a report."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -7,34 +8,42 @@ import numpy as np
 from cards_agents.rsa.runs import train
 from cards_agents.rsa.training import Settings, require, subset
 from cards_bench.reproduce import mcdowell2019_figures as figures
-from cards_bench.reproduce.mcdowell2019_runs import SIZES, plan, run_all
+from cards_bench.reproduce.mcdowell2019_runs import QUICK_STEPS, SIZES, plan, train_and_score
 from cards_bench.reproduce.mcdowell2019_tables import Scores, accuracies, claims, humans, learning_curves
-from cards_bench.reproduce.studies import write_report
+from cards_bench.reproduce.studies import side_by_side, write_report
 from cards_bench.tables import Table
+from cards_env.errors import one_of
 from cards_env.reference import Corpus
 from cards_env.reference.contexts import KINDS
 from cards_env.reference.rounds import SPLITS
 from cards_env.storage import write_text
 
 QUICK_ROUNDS = 1000  # of each kind and split
-QUICK_STEPS = 100
+CAVEATS = {
+    "full": [],
+    "short": ["Short: fewer steps than the paper, and 2 alternatives an object in training where it draws 10."],
+    "quick": [f"Quick: {QUICK_STEPS} steps on {QUICK_ROUNDS:,} rounds, far short of the paper."],
+}
 
 
-def reproduce(corpus: Corpus, out: Path, quick: bool, seeds: int, workers: int, device: str) -> list[Table]:
+def reproduce(
+    corpus: Corpus, out: Path, effort: str, seeds: int, curve_seeds: int, workers: int, device: str
+) -> list[Table]:
     """Trains whatever `out` still lacks, and writes the report there."""
+    one_of("effort", effort, CAVEATS)
     for kind in KINDS:
         for split in SPLITS:
             require(corpus.select(split, kind), f"{kind} {split}")
-    settings = Settings(steps=QUICK_STEPS if quick else None, device=device)
+    quick = effort == "quick"
     used, folder = _miniature(corpus) if quick else corpus, out / "runs"
-    runs = plan(seeds, (SIZES[0], None) if quick else SIZES)
-    train("s0", used, folder / "s0", settings)
-    run_all(runs, used, folder, settings, folder / "s0", workers)
+    runs = plan(seeds, curve_seeds, (SIZES[0], None) if quick else SIZES)
+    train("s0", used, s0 := folder / "s0", Settings(steps=QUICK_STEPS if quick else None, device=device))
+    jobs = [partial(train_and_score, run, used, folder / run.name, run.settings(effort, device), s0) for run in runs]
+    side_by_side(jobs, workers)
 
     scores = Scores(runs, used, folder)
     tables = [accuracies(scores), learning_curves(scores), claims(scores), humans(corpus)]
-    if quick:
-        tables[0].notes.insert(0, f"Quick: {QUICK_STEPS} steps on {QUICK_ROUNDS:,} rounds, far short of the paper.")
+    tables[0].notes.extend(CAVEATS[effort])
     pictures = {
         "figure4.png": ("Figure 4: learning curves", figures.curves(scores)),
         "table3.png": ("Table 3: what words came to mean", figures.extensions(folder)),
@@ -42,7 +51,8 @@ def reproduce(corpus: Corpus, out: Path, quick: bool, seeds: int, workers: int, 
     }
     frame = scores.frame()
     write_text(out / "runs.csv", frame.to_csv(index=False))
-    origin = f"By `cards-bench reproduce mcdowell2019`, trained on: {', '.join(frame['hardware'].unique())}."
+    options = f"--effort {effort} --seeds {seeds} --curve-seeds {curve_seeds}"
+    origin = f"By `cards-bench reproduce mcdowell2019 {options}`, trained on: {', '.join(frame['hardware'].unique())}."
     write_report(out / "report.md", "Learning from omission, reproduced", origin, tables, pictures)
     return tables
 

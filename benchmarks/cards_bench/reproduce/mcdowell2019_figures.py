@@ -35,12 +35,12 @@ def curves(scores: Scores) -> Figure:
     figure = Figure(figsize=(11, 5.2), layout="constrained")
     figure.suptitle("Dev accuracy as l1, mean ± standard error over seeds")
     for kind, row in zip(KINDS, figure.subplots(2, 4), strict=True):
-        condition = scores.rounds[kind, "dev"].condition
+        condition = scores.curve_rounds[kind, "dev"].condition
         parts = {"all": condition >= 0} | {name: condition == index for index, name in enumerate(CONDITIONS)}
         sizes = [scores.records[scores.seeds(kind, "l0", size)[0]]["rounds"] for size in scores.sizes]
         for (name, chosen), axes in zip(parts.items(), row, strict=True):
             for objective in OBJECTIVES:
-                seeds = [scores.right(kind, objective, size, "dev")[:, chosen].mean(axis=1) for size in scores.sizes]
+                seeds = [scores.curve(kind, objective, size, "dev")[:, chosen].mean(axis=1) for size in scores.sizes]
                 errors = list(map(standard_error, seeds))
                 axes.errorbar(sizes, np.mean(seeds, axis=1), errors, marker=".", label=f"{objective} training")
             axes.set(title=f"{NAMES[kind]}: {name}", xscale="log", xlabel="training rounds")

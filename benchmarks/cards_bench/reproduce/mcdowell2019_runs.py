@@ -3,7 +3,6 @@
 import itertools
 import json
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,16 +13,16 @@ from cards_agents.rsa.language_model import LanguageModel
 from cards_agents.rsa.lessons import Lesson
 from cards_agents.rsa.lstm import LstmMeaning
 from cards_agents.rsa.runs import train
-from cards_agents.rsa.training import Settings
-from cards_bench.reproduce.studies import side_by_side
+from cards_agents.rsa.training import Settings, subset
 from cards_env.reference import Corpus
 from cards_env.reference.contexts import KINDS
 from cards_env.storage import atomic, write_text
 
 OBJECTIVES = ("l0", "l1")
-SIZES = (250, 1000, 4000, None)  # None is every round that people got right
-CHECK_EVERY = {250: 50, 1000: 50, 4000: 100}  # few rounds are overfitted within the paper's 500 steps between checks
-SMALL_DEV = 4000  # rounds in those frequent checks
+SIZES = (250, 750, 2000, None)  # None is every round that people got right
+CURVE_ROUNDS = 4000  # of each split, on which a run on few rounds is scored
+SHORT_STEPS = {"color": (120, 240, 480, 1000), "grid": (120, 240, 600, 1500)}  # for each of SIZES
+QUICK_STEPS = 60
 
 
 @dataclass(frozen=True)
@@ -37,32 +36,41 @@ class Run:
     def name(self) -> str:
         return f"{self.kind}-{self.objective}-{self.rounds or 'all'}-{self.seed}"
 
+    def settings(self, effort: str, device: str) -> Settings:
+        """`effort` is "full", which is the paper's training stopped early, or "short" or "quick"."""
+        full = Settings(self.seed, self.rounds, device=device)
+        if effort == "quick":
+            return replace(full, steps=QUICK_STEPS, samples=2)
+        if effort == "short":
+            steps = SHORT_STEPS[self.kind][SIZES.index(self.rounds)]
+            every, dev = (steps // 4, 1250) if self.rounds else (250, 3000)
+            return replace(full, steps=steps, check_every=every, dev_rounds=dev, samples=2)
+        # Few rounds are overfitted within the paper's 500 steps between checks.
+        return replace(full, check_every=50, dev_rounds=CURVE_ROUNDS) if self.rounds else full
 
-def plan(seeds: int, sizes: tuple[int | None, ...] = SIZES) -> list[Run]:
+
+def plan(seeds: int, curve_seeds: int, sizes: tuple[int | None, ...]) -> list[Run]:
     """The longest runs first, so that workers finish together."""
-    grid = itertools.product(sizes[::-1], range(seeds), KINDS[::-1], OBJECTIVES[::-1])
-    return [Run(kind, objective, rounds, seed) for rounds, seed, kind, objective in grid]
+    grid = itertools.product(sizes[::-1], range(max(seeds, curve_seeds)), KINDS[::-1], OBJECTIVES[::-1])
+    runs = (Run(kind, objective, rounds, seed) for rounds, seed, kind, objective in grid)
+    return [run for run in runs if run.seed < (curve_seeds if run.rounds else seeds)]
 
 
-def run_all(runs: list[Run], corpus: Corpus, folder: Path, settings: Settings, s0_from: Path, workers: int) -> None:
-    """Does whichever of `runs` are not done yet."""
-    waiting = [run for run in runs if not (folder / run.name / "right.npz").exists()]
-    side_by_side(
-        [partial(train_and_score, run, corpus, folder / run.name, settings, s0_from) for run in waiting], workers
-    )
+def curve_rows(rounds: Corpus) -> np.ndarray:
+    return subset(len(rounds), CURVE_ROUNDS, seed=1)
 
 
 def train_and_score(run: Run, corpus: Corpus, folder: Path, settings: Settings, s0_from: Path) -> None:
     """Leaves in `folder` whether each listener got each dev and test round right. Resumes if killed."""
-    settings = replace(settings, seed=run.seed, rounds=run.rounds)
-    if run.rounds:
-        settings = replace(settings, check_every=CHECK_EVERY[run.rounds], dev_rounds=SMALL_DEV)
     train(run.objective, corpus, folder, settings, run.kind, s0_from)
+    if (folder / "right.npz").exists():
+        return
     meaning = LstmMeaning.load(weights(folder, run.objective, run.kind)).to(settings.device)
     s0 = LanguageModel.load(weights(folder, "s0", run.kind)).to(settings.device)
     right = {}
     for split, (listener, speaker) in itertools.product(("dev", "test"), [("l0", None), ("l1", s0)]):
-        lesson = Lesson.of(corpus.select(split, run.kind), meaning, speaker)
+        lesson = Lesson.of(rounds := corpus.select(split, run.kind), meaning, speaker)
+        lesson = lesson.take(curve_rows(rounds)) if run.rounds else lesson
         right[f"{listener} {split}"] = lesson.right(meaning, settings.alpha)
     hardware = torch.cuda.get_device_name() if settings.device == "cuda" else "cpu"
     write_text(folder / "record.json", json.dumps(meaning.record | {"hardware": hardware}) + "\n")

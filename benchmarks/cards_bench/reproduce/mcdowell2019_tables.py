@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from cards_bench.reproduce.mcdowell2019_runs import OBJECTIVES, Run
+from cards_bench.reproduce.mcdowell2019_runs import CURVE_ROUNDS, OBJECTIVES, Run, curve_rows
 from cards_bench.reproduce.studies import NAMES, combine, over_seeds_and_games
 from cards_bench.statistics import Estimate
 from cards_bench.tables import Cell, Table, percent
@@ -30,6 +30,7 @@ class Scores:
         self.runs = runs
         self.sizes = sorted({run.rounds for run in runs}, key=lambda size: size or math.inf)
         self.rounds = {(kind, split): corpus.select(split, kind) for kind in KINDS for split in SPLITS}
+        self.curve_rounds = {part: rounds[curve_rows(rounds)] for part, rounds in self.rounds.items()}
         self.records = {run: json.loads((folder / run.name / "record.json").read_text()) for run in runs}
         self.answers = {run: dict(np.load(folder / run.name / "right.npz")) for run in runs}
 
@@ -40,9 +41,14 @@ class Scores:
         """(seeds, rounds)."""
         return np.array([self.answers[run][f"{listener} {split}"] for run in self.seeds(kind, objective, size)], float)
 
+    def curve(self, kind: str, objective: str, size: int | None, split: str) -> np.ndarray:
+        """As `right`, on only the `curve_rounds`, on which every size was scored."""
+        right = self.right(kind, objective, size, split)
+        return right if size else right[:, curve_rows(self.rounds[kind, split])]
+
     def gains(self, kind: str, size: int | None, split: str = "test") -> np.ndarray:
-        """Pragmatic less literal training, both tested as l1."""
-        return self.right(kind, "l1", size, split) - self.right(kind, "l0", size, split)
+        """Pragmatic less literal training, both tested as l1, on the `curve_rounds`."""
+        return self.curve(kind, "l1", size, split) - self.curve(kind, "l0", size, split)
 
     def frame(self) -> pd.DataFrame:
         """One row a run."""
@@ -81,27 +87,33 @@ def learning_curves(scores: Scores) -> Table:
     rows = []
     for kind in KINDS:
         for size in scores.sizes:
-            means = [Cell(f"{scores.right(kind, objective, size, 'dev').mean():.4f}") for objective in OBJECTIVES]
+            means = [Cell(f"{scores.curve(kind, objective, size, 'dev').mean():.4f}") for objective in OBJECTIVES]
             gains = [
-                percent(over_seeds_and_games(scores.gains(kind, size, split), scores.rounds[kind, split].game_ids), "+")
+                percent(
+                    over_seeds_and_games(scores.gains(kind, size, split), scores.curve_rounds[kind, split].game_ids),
+                    "+",
+                )
                 for split in SPLITS
             ]
             rows.append([Cell(NAMES[kind]), Cell(f"{size:,}" if size else "all"), *means, *gains])
     headings = ["game", "rounds", "l0 training, dev", "l1 training, dev", "gain on dev", "gain on test"]
-    note = "Both are tested as l1. Gains are in points, with 95% intervals over seeds and games."
+    note = f"Both are tested as l1, on up to {CURVE_ROUNDS:,} rounds. Gains are in points, with 95% intervals."
     return Table("Figure 4: accuracy by training size", headings, rows, [note], names=2)
 
 
 def claims(scores: Scores) -> Table:
-    def gain(kind: str, per_round: np.ndarray) -> Estimate:
-        return over_seeds_and_games(per_round, scores.rounds[kind, "test"].game_ids)
+    def gain(kind: str) -> Estimate:
+        gains = scores.right(kind, "l1", None, "test") - scores.right(kind, "l0", None, "test")
+        return over_seeds_and_games(gains, scores.rounds[kind, "test"].game_ids)
 
-    full = {kind: gain(kind, scores.gains(kind, None)) for kind in KINDS}
+    full = {kind: gain(kind) for kind in KINDS}
     found = {f"Pragmatic training beats literal training on {NAMES[kind]}": full[kind] for kind in KINDS}
     found["It gains more on grids than on colours"] = combine(full["grid"], full["color"], sign=-1)
     for kind in KINDS:
         for size in scores.sizes[:-1]:
-            more = gain(kind, scores.gains(kind, size) - scores.gains(kind, None))
+            few, everything = scores.gains(kind, size), scores.gains(kind, None)
+            both = min(len(few), len(everything))
+            more = over_seeds_and_games(few[:both] - everything[:both], scores.curve_rounds[kind, "test"].game_ids)
             found[f"On {NAMES[kind]}, it gains more from {size:,} rounds than from all"] = more
     rows = [
         [Cell(claim), Cell("holds" if low > 0 else "fails" if high < 0 else "undecided"), percent(estimate, "+")]
