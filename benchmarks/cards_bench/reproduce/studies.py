@@ -1,4 +1,4 @@
-"""What the studies of the reference games share: runs side by side, intervals over seeds and games, and a report."""
+"""What the studies share: runs side by side, intervals over seeds and games, and a report."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -36,11 +36,16 @@ def combine(one: Estimate, other: Estimate, sign: int = 1) -> Estimate:
 
 
 def write_report(
-    path: Path, title: str, origin: str, tables: list[Table], pictures: dict[str, tuple[str, Figure]]
+    path: Path,
+    title: str,
+    origin: str,
+    tables: list[Table],
+    pictures: dict[str, tuple[str, Figure]],
+    credit: str = CREDIT,
 ) -> None:
     """Markdown at `path`, and beside it the `pictures`, which are titles and figures by file name."""
     for name, (_, picture) in pictures.items():
         with atomic(path.with_name(name)) as scratch:
             picture.savefig(scratch, dpi=100)
     shown = (f"### {heading}\n\n![{heading}]({name})\n" for name, (heading, _) in pictures.items())
-    write_text(path, "\n".join([f"# {title}\n", f"{origin} {CREDIT}\n", *map(markdown, tables), *shown]))
+    write_text(path, "\n".join([f"# {title}\n", f"{origin} {credit}\n", *map(markdown, tables), *shown]))
