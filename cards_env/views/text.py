@@ -46,14 +46,15 @@ class TextView:
         legal = observation.get("action_mask", np.ones(space.n if isinstance(space, spaces.Discrete) else 0))
         return {str(action): action for action in np.flatnonzero(legal).tolist()}
 
-    def ask(self, observation: Arrays) -> str:
-        """The legal moves, and the form of the reply."""
+    def legal(self, observation: Arrays) -> str:
         space = self.game.action_space(self.seat)
         if isinstance(space, spaces.Discrete):
-            legal = f"Legal moves: {', '.join(self.moves(observation))}."
-        else:
-            legal = f"A move is {len(space.nvec)} numbers from 0 to {space.nvec.min() - 1}, with spaces between."
-        return f'{legal}\nEnd your reply with a line of the form "Move: <your move>".'
+            return f"Legal moves: {', '.join(self.moves(observation))}."
+        return f"A move is {len(space.nvec)} numbers from 0 to {space.nvec.min() - 1}, with spaces between."
+
+    def ask(self, observation: Arrays) -> str:
+        """The legal moves, and the form of the reply."""
+        return f'{self.legal(observation)}\nEnd your reply with a line of the form "Move: <your move>".'
 
     def picture(self, observation: Arrays) -> "Image | None":
         """What goes with the words, if anything."""

@@ -56,13 +56,20 @@ def path_to_card(seed):
 
 def test_a_game_in_the_maze_with_chat_a_reload_and_a_second_tab(visit, page, tmp_path):
     seed = min(range(40), key=lambda seed: abs(len(path_to_card(seed)) - 6))
-    visit("CardsMaze-v0", "listenerbot", seed=seed)
+    visit("CardsMaze-v0", "gricebot", seed=seed)
     page.keyboard.press("Enter")
     page.get_by_label("Message").fill(SCRIPT)
     page.keyboard.press("Enter")
     expect(page.locator(".chat .mine p")).to_have_text(SCRIPT)
     expect(page.locator(".chat .mine small")).to_contain_text("read as “top left”")
     assert page.locator(".chat b").count() == 0 and page.title() != "x"
+
+    board = "document.querySelector('canvas').toDataURL()"
+    plain = page.evaluate(board)
+    page.locator(".chat .mine p").hover()
+    assert page.evaluate(board) != plain
+    page.mouse.move(0, 0)
+    assert page.evaluate(board) == plain
 
     page.get_by_label("Message").fill("half a thou")
     page.reload()
@@ -83,12 +90,27 @@ def test_a_game_in_the_maze_with_chat_a_reload_and_a_second_tab(visit, page, tmp
     expect(page.get_by_role("status")).to_contain_text("You won together")
 
     row = read_run(tmp_path).episodes.iloc[0]
-    assert (row["team"], row["success"], row["said_0"]) == ("person,listenerbot", True, SCRIPT)
+    assert (row["team"], row["success"], row["said_0"]) == ("person,gricebot", True, SCRIPT)
     expect(page.locator(".legend")).to_contain_text("where it believed the card to be")
     page.get_by_role("slider").fill("1")
     expect(page.locator(".frame")).to_have_text(f"move 1 of {row['moves']}")
     page.get_by_role("button", name="Next game").click()
     expect(page.locator("#tally")).to_have_text("Game 2 · won 1 of 1")
+
+
+def test_a_click_travels_to_a_far_region_and_the_partner_is_heard(visit, page):
+    session = visit("Cards-v0", "truthful", seed=2)
+    world, view = session.batch.game.world, session.state()["view"]
+    hops = world.hops[world.region_of[view["here"]]]
+    square = (hops[world.region_of] == 2).argmax()
+    box, (y, x) = page.locator("canvas").bounding_box(), (world.board.squares[square] + 0.5) / view["shape"]
+    page.mouse.click(box["x"] + x * box["width"], box["y"] + y * box["height"])
+    expect(page.locator(".count")).to_have_text("Move 2 of 50")
+    state = session.state()
+    assert world.region_of[state["view"]["here"]] == world.region_of[square]
+    while not state["view"]["chat"]:
+        state = session.move(state["turn"], state["view"]["steps"][0][0])  # as from another tab
+    expect(page.get_by_role("status")).to_have_text(f"truthful says: “{state['view']['chat'][0]['text']}”")
 
 
 def test_a_game_over_regions_is_lost_at_the_limit(visit, page):
@@ -120,6 +142,11 @@ def test_picking_a_grid(visit, page, tmp_path):
 
 
 def test_a_game_without_a_screen_is_played_in_words(visit, page):
-    visit("ColorReference-v0", "random", symbols=3)
-    page.get_by_role("button", name="2").click()
+    visit("ColorReference-v0", "random", symbols=3, message_length=2)
+    expect(page.get_by_alt_text("What you see")).to_be_visible()
+    page.get_by_label("Move").fill("green")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("A move is 2 numbers from 0 to 2")
+    page.get_by_label("Move").fill("2 0")
+    page.keyboard.press("Enter")
     expect(page.locator(".film img")).to_have_count(3)

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from cards_env import Game, Rules, text_view
+from cards_env import Game, InputError, Rules, text_view
 from cards_env.cards import CardsGame, MazeGame
+from cards_env.cards.formula import Formula
 from cards_env.cards.picture import middles
 from cards_env.cards.table import PLACE
 from cards_env.drawing import data_url
@@ -25,7 +26,7 @@ class Scene:
     kind = "plain"
 
     def __init__(self, game: Game, seat: str) -> None:
-        self.game, self.seat, self.words = game, seat, text_view(game, seat)
+        self.game, self.seat, self.words = game, seat, text_view(game, seat, "picture")
         self.frames: list[Any] = []
 
     def see(self, observation: Arrays, action: int | str | None) -> None:
@@ -33,14 +34,23 @@ class Scene:
         self.observation = observation
 
     def view(self) -> Json:
-        seen = self.observation
-        moves = list(self.words.moves(seen).items())
-        return {"rules": self.words.rules(), "text": self.words.describe(seen), "moves": moves}
+        seen, words = self.observation, self.words
+        picture = words.picture(seen)
+        return {
+            "rules": words.rules(),
+            "text": words.describe(seen),
+            "picture": picture and data_url(picture),
+            "moves": list(words.moves(seen).items()),
+            "legal": words.legal(seen),
+        }
 
     def action(self, given: int | str) -> Any:
         """The page's move, as the rules take it."""
-        read = self.words.action(given, self.observation) if isinstance(given, str) else None
-        return given if read is None else read
+        if not isinstance(given, str):
+            return given
+        if (action := self.words.action(given, self.observation)) is None:
+            raise InputError(f"That is no move. {self.words.legal(self.observation)}")
+        return action
 
     def film(self, rules: Rules, belief: list[float] | None) -> None:
         """Takes down the hidden state after each step, and the belief on which the partner chose that step."""
@@ -58,6 +68,10 @@ class CardsScene(Scene):
         super().__init__(game, seat)
         self.is_maze = isinstance(game, MazeGame)
         self.square_of = np.arange(len(game.world.board)) if self.is_maze else middles(game.world)  # for each place
+        if self.is_maze:
+            self.links = [row[row >= 0].tolist() for row in game.world.board.neighbours]
+        else:  # from each square, the places that are one move away
+            self.links = [self.square_of[row].tolist() for row in game.world.adjacent[game.world.region_of]]
         self.visited: set[int] = set()
         self.card: int | None = None
         self.chat: list[Json] = []
@@ -77,13 +91,19 @@ class CardsScene(Scene):
             self.visited = set(game.field(observation, "searched")[game.world.region_of].nonzero()[0].tolist())
             self.card = int(self.square_of[found.argmax()]) if found.any() else None
         if isinstance(action, str):
-            meaning = game.understand(action)
-            self.chat.append({"mine": True, "move": self.moves, "text": action, "meaning": meaning and meaning.words})
+            self._add_line(action, game.understand(action), mine=True)
         elif action is not None and action >= game.first_message:
-            words = game.messages[action - game.first_message].words
-            self.chat.append({"mine": True, "move": self.moves, "text": words, "meaning": words})
+            message = game.messages[action - game.first_message]
+            self._add_line(message.words, message, mine=True)
         if heard := self.words.news(observation):
-            self.chat.append({"mine": False, "move": self.moves, "text": heard})
+            meaning = game.understand(heard) if game.english else next(m for m in game.messages if m.words == heard)
+            self._add_line(heard, meaning, mine=False)
+
+    def _add_line(self, text: str, meaning: Formula | None, mine: bool) -> None:
+        """`where` is what the words alone would make a literal listener believe."""
+        belief = self.game.prior * self.game.evidence_of(meaning)
+        line = {"mine": mine, "move": self.moves, "text": text, "meaning": meaning and meaning.words}
+        self.chat.append(line | {"where": meaning and (belief / belief.sum()).round(4).tolist()})
 
     def view(self) -> Json:
         game, board = self.game, self.game.world.board
@@ -93,6 +113,7 @@ class CardsScene(Scene):
             "shape": board.is_open.shape,
             "squares": board.squares.tolist(),
             "regions": game.world.region_of.tolist(),
+            "links": self.links,
             "here": self.here,
             "visited": sorted(self.visited),
             "card": self.card,

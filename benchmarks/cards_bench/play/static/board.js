@@ -1,6 +1,7 @@
 const WALL = "#2b303b";
 const UNSEEN = "#c9ccd3";
 const SEEN = "#fbfaf7";
+const GRID = "#bcc0c9";
 const ME = "#1f66c9";
 const PARTNER = "#d65710";
 const PIXELS = 1500;
@@ -27,11 +28,17 @@ export function draw(canvas, view, scene) {
 
   const visited = new Set(scene.visited);
   const heat = scene.belief && density(scene.belief, view.regions);
+  const home = scene.targets?.length ? view.regions[scene.me] : null;
+  const gap = view.maze && cell >= 20 ? 1 : 0;
   view.squares.forEach(([row, column], square) => {
-    pen.fillStyle = heat || visited.has(square) ? SEEN : UNSEEN;
-    pen.fillRect(column * cell, row * cell, cell, cell);
-    pen.fillStyle = `rgb(244 140 54 / ${heat ? 0.75 * heat[view.regions[square]] : 0})`;
-    pen.fillRect(column * cell, row * cell, cell, cell);
+    const paint = (colour, inset) => {
+      pen.fillStyle = colour;
+      pen.fillRect(column * cell + inset, row * cell + inset, cell - 2 * inset, cell - 2 * inset);
+    };
+    paint(GRID, 0);
+    paint(heat || visited.has(square) ? SEEN : UNSEEN, gap);
+    if (heat) paint(`rgb(244 140 54 / ${0.75 * heat[view.regions[square]]})`, 0);
+    else if (view.regions[square] === home) paint(`${ME}38`, 0);
   });
   if (!view.maze) borders(pen, view, cell);
 
@@ -42,12 +49,23 @@ export function draw(canvas, view, scene) {
     pen.fill();
     pen.stroke();
   };
-  for (const square of scene.targets ?? []) disc(...centre(square), 0.25 * size, "#fff", ME);
-  for (const [trail, ink] of [[scene.myTrail, ME], [scene.partnerTrail, PARTNER]]) {
+  const line = (points, ink, dashes = []) => {
     pen.beginPath();
-    for (const square of trail ?? []) pen.lineTo(...centre(square).map((x) => x + (ink === ME ? -0.1 : 0.1) * cell));
-    Object.assign(pen, { strokeStyle: `${ink}99`, lineWidth: size / 9, lineJoin: "round" });
+    for (const point of points) pen.lineTo(...point);
+    Object.assign(pen, { strokeStyle: ink, lineWidth: size / 9, lineJoin: "round" });
+    pen.setLineDash(dashes);
     pen.stroke();
+    pen.setLineDash([]);
+  };
+  for (const square of scene.targets ?? []) {
+    line([centre(scene.me), centre(square)], "#5b9bf0", [size / 5, size / 5]);
+    disc(...centre(square), 0.25 * size, "#fff", ME);
+  }
+  for (const [trail, ink, side] of [[scene.myTrail, ME, -1], [scene.partnerTrail, PARTNER, 1]]) {
+    if (!trail) continue;
+    const points = trail.map((square) => centre(square).map((x) => x + 0.1 * side * cell));
+    line(points, `${ink}99`);
+    disc(...points[0], 0.16 * size, "#fff", ink);
   }
   if (scene.card != null) {
     const [x, y] = centre(scene.card);
@@ -62,8 +80,8 @@ export function draw(canvas, view, scene) {
   for (const [square, other, ink, side] of [[scene.partner, scene.me, PARTNER, 1], [scene.me, scene.partner, ME, -1]]) {
     if (square == null) continue;
     const [x, y] = centre(square);
-    const aside = square === scene.card ? 0.62 : square === other ? 0.25 : 0;
-    disc(x + side * aside * size, y, 0.38 * size, ink, "#fff");
+    if (square === scene.card) disc(x + side * 0.42 * size, y + 0.42 * size, 0.3 * size, ink, "#fff");
+    else disc(x + side * (square === other ? 0.25 : 0) * size, y, 0.38 * size, ink, "#fff");
   }
 }
 

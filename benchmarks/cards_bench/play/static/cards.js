@@ -2,7 +2,8 @@ import { draw, squareAt } from "./board.js";
 import { chips, element } from "./dom.js";
 
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
-const PACE_MS = 45;
+const STEP_MS = 45;
+const TRAVEL_MS = 200;
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 // The legal step that goes most nearly in a direction.
@@ -15,30 +16,39 @@ function stepToward(view, [down, right]) {
   return view.steps.filter((step) => aim(step) > 0.3).sort((a, b) => aim(b) - aim(a))[0]?.[0];
 }
 
-// For each square, the steps from it to `goal`.
-function distances(view, goal) {
-  const number = new Map(view.squares.map((place, square) => [String(place), square]));
-  const found = new Map([[goal, 0]]);
-  for (const [square, distance] of found) {
-    for (const [down, right] of Object.values(ARROWS)) {
-      const beside = number.get(String([view.squares[square][0] + down, view.squares[square][1] + right]));
-      if (beside !== undefined && !found.has(beside)) found.set(beside, distance + 1);
-    }
+// The legal step on a shortest way to `goal`. Over regions, any square of a region stands for it.
+function stepTo(view, goal) {
+  const isGoal = (square) => (view.maze ? square === goal : view.regions[square] === view.regions[goal]);
+  const firstStep = new Map(view.steps.map(([action, square]) => [square, action]));
+  if (isGoal(view.here)) return undefined;
+  for (const [square, action] of firstStep) {
+    if (isGoal(square)) return action;
+    for (const beside of view.links[square]) if (!firstStep.has(beside)) firstStep.set(beside, action);
   }
-  return found;
+}
+
+function advice({ card, here, chat, maze }, partner) {
+  const heard = chat.findLast((line) => !line.mine);
+  if (card === null && heard) return `${partner} says: “${heard.text}”`;
+  const win = maze ? "both stand on it" : "have both found it by searching, and stand with it";
+  if (card === null) return `Find the Ace of Spades. You and your partner win when you ${win}.`;
+  if (card !== here) return "Go back to the card.";
+  const told = chat.some((line) => line.mine && line.meaning);
+  return told ? `Wait here for ${partner}, or say more.` : "You found it! Tell your partner where, and wait here.";
 }
 
 export function cards(root, send) {
   const $ = (selector) => root.querySelector(selector);
   const [canvas, slider, draft] = [$("canvas"), $("[type=range]"), $(".draft")];
   let state;
+  let scene;
   let errand = 0; // a walk, a wait or a replay goes on only while this stays the same
 
   // Repeats a move until `choose` has none, the card turns up, or somebody speaks.
   async function keepOn(choose) {
     const [mine, { card, chat }] = [++errand, state.view];
     const goesOn = () => errand === mine && state.view.card === card && state.view.chat.length === chat.length;
-    while (goesOn() && (await send(choose))) await pause(PACE_MS);
+    while (goesOn() && (await send(choose))) await pause(state.view.maze ? STEP_MS : TRAVEL_MS);
   }
 
   function once(choose) {
@@ -50,12 +60,7 @@ export function cards(root, send) {
   canvas.onclick = (event) => {
     const goal = squareAt(canvas, state.view, event);
     if (goal < 0 || state.end) return;
-    if (state.view.maze) {
-      const far = distances(state.view, goal);
-      keepOn(({ view }) => view.steps.find(([, square]) => far.get(square) < far.get(view.here))?.[0]);
-    } else {
-      once(({ view }) => view.steps.find(([, square]) => view.regions[square] === view.regions[goal])?.[0]);
-    }
+    keepOn(({ view }) => stepTo(view, goal));
   };
   $(".wait").onclick = () => once(({ view }) => view.wait);
   $(".stay").onclick = () => keepOn(({ view }) => view.wait);
@@ -76,10 +81,20 @@ export function cards(root, send) {
     const lines = state.view.chat.map((line) => {
       const item = element("li", `${line.mine ? "mine" : "theirs"}${line.move > upTo ? " later" : ""}`);
       const meaning = !line.mine ? "" : line.meaning ? ` · read as “${line.meaning}”` : " · names no place";
-      item.append(element("p", "", line.text), element("small", "", `move ${line.move}${meaning}`));
+      const bubble = element("p", "", line.text);
+      if (line.where) {
+        bubble.tabIndex = 0;
+        bubble.onmouseenter = bubble.onfocus = () => draw(canvas, state.view, { ...scene, belief: line.where });
+        bubble.onmouseleave = bubble.onblur = () => draw(canvas, state.view, scene);
+      }
+      item.append(bubble, element("small", "", `${line.mine ? "you" : state.partner}, move ${line.move}${meaning}`));
       return item;
     });
-    const hint = "You cannot see each other. Talk takes a move, and can save many.";
+    const hint = [
+      "You cannot see each other. A message takes a move, and can save many.",
+      state.view.english && "Write freely. The built-in agents listen for places, such as “the top left corner”.",
+      "Point at a message to see the place that it names.",
+    ].filter(Boolean).join("\n\n");
     const chat = $(".chat");
     const key = lines.map((line) => line.className).join();
     if (chat.dataset.key === key) return;
@@ -91,7 +106,8 @@ export function cards(root, send) {
   function showFrame(move) {
     const frames = state.end.frames.slice(0, move + 1);
     const [myTrail, partnerTrail] = ["me", "partner"].map((who) => frames.map((frame) => frame[who]));
-    draw(canvas, state.view, { ...frames[move], card: state.end.card, visited: myTrail, myTrail, partnerTrail });
+    scene = { ...frames[move], card: state.end.card, visited: myTrail, myTrail, partnerTrail };
+    draw(canvas, state.view, scene);
     slider.value = move;
     $(".frame").textContent = `move ${move} of ${slider.max}`;
     showChat(move);
@@ -105,19 +121,18 @@ export function cards(root, send) {
     return end.won ? `You won together in ${view.moves} moves.` : `Out of moves: all ${view.limit} are gone.`;
   }
 
-  function showPlay({ view }) {
+  function showPlay({ view, partner }) {
     const targets = view.maze ? [] : view.steps.map(([, square]) => square);
-    draw(canvas, view, { me: view.here, card: view.card, visited: view.visited, targets });
+    scene = { me: view.here, card: view.card, visited: view.visited, targets };
+    draw(canvas, view, scene);
     showChat(view.moves);
     $(".count").textContent = `Move ${view.moves} of ${view.limit}`;
-    $(".wait").textContent = view.maze ? "Wait" : "Search";
+    $(".wait").textContent = view.maze ? "Wait a move" : "Search here";
     $(".stay").hidden = view.card !== view.here;
-    const [go, space] = view.maze ? ["walk", "waits"] : ["travel to a ringed region", "searches"];
+    const [go, space] = view.maze ? ["walk", "waits"] : ["travel between regions", "searches"];
     $(".legend").textContent = `Arrow keys or a click ${go}. Space ${space}.${view.english ? " Enter opens the chat." : ""}`;
     chips($(".chips"), view.messages, once);
-    const win = view.maze ? "both stand on it" : "have both found it by searching, and stand with it";
-    if (view.card === null) return `Find the Ace of Spades. You and your partner win when you ${win}.`;
-    return view.card === view.here ? "You found it! Tell your partner where, and wait here." : "Go back to the card.";
+    return advice(view, partner);
   }
 
   return {

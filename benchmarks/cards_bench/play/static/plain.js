@@ -6,7 +6,9 @@ export function plain(root, send) {
   return {
     show({ view, end }) {
       $(".legend").textContent = view.rules;
-      $("pre").textContent = view.text;
+      $("pre").textContent = view.moves.length ? view.text : `${view.text}\n${view.legal}`;
+      $(".seen").hidden = !view.picture || !!end;
+      if (view.picture) $(".seen").src = view.picture;
       $("pre").hidden = $(".chips").hidden = !!end;
       $("form").hidden = !!end || view.moves.length > 0;
       chips($(".chips"), view.moves, send);

@@ -30,10 +30,11 @@ export function reference(root, send) {
         return Object.assign(button, { disabled: speaks || !!end, onclick: () => send(position) });
       });
       $(".objects").replaceChildren(...objects);
+      $(".objects").classList.toggle("over", !!end);
       const words = end?.said ?? view.heard;
       $("blockquote").textContent = words === undefined ? "" : words ? `“${words}”` : "(silence)";
       $("form").hidden = !speaks || !!end;
-      const during = speaks ? `${partner} sees these in another order.` : "Click it, or press 1, 2 or 3.";
+      const during = speaks ? `${partner} sees these shuffled, so their positions tell it nothing.` : "Click it, or press 1, 2 or 3.";
       $(".legend").textContent = !end ? during : end.belief ? `The bars are ${partner}'s probabilities.` : "";
       if (speaks && !end) $(".draft").focus();
 
