@@ -114,8 +114,8 @@ def test_the_command_solves_simulates_and_saves(cli, tiger, tmp_path):
 
 
 def test_the_command_gives_a_cost_as_a_cost(cli, tmp_path):
-    text = "discount: .5 values: cost states: 1 actions: 2 observations: 1 T: * identity O: * uniform R: 0:*:*:* 3 R: 1:*:*:* 2"
-    (tmp_path / "toll.pomdp").write_text(text)
+    head = "discount: .5 values: cost states: 1 actions: 2 observations: 1 "
+    (tmp_path / "toll.pomdp").write_text(head + "T: * identity O: * uniform R: 0:*:*:* 3 R: 1:*:*:* 2")
     assert cli("solve", "toll.pomdp", "--seconds", 0.01).out.startswith("cost at most 4.0000")
     assert "positive" in cli("solve", "toll.pomdp", "--seconds", 0).err
 

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-from cards_agents.cards.dialogbot import DialogBot
 from cards_bench.reproduce import vogel2013_figures as figures
 from cards_bench.reproduce import vogel2013_speech as speech
 from cards_bench.reproduce import vogel2013_teams as teams
@@ -22,7 +21,7 @@ def reproduce(
 ) -> list[Table]:
     """`options` are the game's. The mazes take the place of its board and phrases, and keep the rest."""
     main = teams.Trial("given" if {"board", "phrases"} & set(options) else "ours", options, episodes, seed)
-    game = DialogBot.playable(main.game)
+    game = main.game
     trials = [main]
     for number, (rows, columns, loops) in enumerate(MAZES[:mazes], 1):
         board = {"board": generate_maze(rows, columns, number, loops), "phrases": None}

@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from cards_agents.cards.bound import telepathic_moves
+from cards_agents.cards.dialogbot import DialogBot
 from cards_agents.cards.grice.agent import GriceBot, Settings
-from cards_agents.cards.searcher import Searcher
 from cards_bench.episodes import play
 from cards_bench.statistics import Estimate, bootstrap, share
 from cards_bench.tables import NOTHING, Cell, Table, figure, percent
@@ -40,7 +40,7 @@ class Trial:
 
     @cached_property
     def game(self) -> CardsGame:
-        return Searcher.playable(make_game("Cards-v0", **self.options))
+        return DialogBot.playable(make_game("Cards-v0", **self.options))
 
     def play(self, one: AgentName, other: AgentName, channel: str = "open", **options: Any) -> pd.DataFrame:
         return play("Cards-v0", [one, other], self.episodes, self.seed, channel, **self.options | options)

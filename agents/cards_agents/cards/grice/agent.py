@@ -17,7 +17,6 @@ from cards_env.storage import Arrays
 
 REVISION = 2
 LEEWAY = {"paper": 1.275, "full": 1.18}  # by vocabulary
-PATIENCE = 1.0
 
 
 @dataclass(frozen=True)
@@ -112,7 +111,7 @@ class GriceBot(Searcher):
         return np.where(goals == here, self.task.search, np.where(told, nearest, self.hop[here, goals]))
 
     def _speak(self, games: np.ndarray, cards: np.ndarray) -> np.ndarray:
-        """The report, and then nothing more unless the partner proves too slow to be a fellow."""
+        """The report, and then nothing more until any fellow would have arrived."""
         said, pupils = self.said[games], self.pupils
         self.said[games] += 1
         words = np.where(said < LONGEST, self.report[cards, np.minimum(said, LONGEST - 1)], SILENCE)
@@ -123,9 +122,8 @@ class GriceBot(Searcher):
         pupils.move(games, cards)
         told_on = np.minimum(moves - said + 1, self.fellow.places.shape[1] - 1)
         arrivals = told_on[:, None] + 1 + self.task.world.hops[self.fellow.places.T[told_on], cards[:, None]]
-        awaited = (np.minimum(arrivals, self.fellow.searches.T[cards]) > moves[:, None] + 1) @ self.task.prior
-        fellow = awaited * self.hearing.may_be_fellow(games, cards)
-        advises = (words == SILENCE) & (said >= 1) & (pupils.chances[games].sum(1) > PATIENCE * fellow)
+        on_its_way = (np.minimum(arrivals, self.fellow.searches.T[cards]) > moves[:, None] + 1).any(1)
+        advises = (words == SILENCE) & (said > 0) & ~(on_its_way & self.hearing.may_be_fellow(games, cards))
         words[advises] = pupils.best_words(games[advises], cards[advises])
         pupils.hear(games, words)
         return words
