@@ -29,9 +29,9 @@ class Trail(NamedTuple):
     @classmethod
     def for_walks(cls, model: Tables, depth: int) -> "Trail":
         width = max(model.hidden.max(), model.width.max())
-        beliefs, by_state = np.zeros((depth + 1, width), np.float32), np.zeros((3, width), np.float32)
-        chances = np.zeros(len(model.target) + len(model.advice), np.float32)
-        return cls(np.zeros(depth, int), beliefs, np.zeros(depth), *by_state, chances, np.zeros(len(model.target), int))
+        beliefs, (after, spare, alpha) = np.zeros((depth + 1, width), np.float32), np.zeros((3, width), np.float32)
+        chances, sequels = np.zeros(len(model.target) + len(model.advice), np.float32), np.zeros(len(model.target), int)
+        return cls(np.zeros(depth, int), beliefs, np.zeros(depth), after, spare, alpha, chances, sequels)
 
 
 @kernel

@@ -157,7 +157,8 @@ class _Reader:
 
     def statement(self) -> None:
         name = self.keyword(*AXES)
-        table, axes, index = self.tables[name], AXES[name], []
+        table, axes = self.tables[name], AXES[name]
+        index: list[int] = []
         while not index or (self.peek() == ":" and len(index) < len(axes)) or len(index) < len(axes) - 2:
             self.keyword(":")
             index.append(self.index(axes[len(index)]))
@@ -177,7 +178,7 @@ class _Reader:
                     table.add((*index, state, state), 1, self.line)
             elif self.peek() == "reset" and name == "t":
                 self.keyword("reset")
-                for state in self.start.nonzero()[0]:
+                for state in self.start.nonzero()[0].tolist():
                     table.add((*whole[:-1], state), self.start[state], self.line)
             else:
                 for cell in itertools.product(*map(range, rest)):

@@ -24,7 +24,7 @@ class Plans(NamedTuple):
     used: np.ndarray  # the last round in which it was the best at some belief
     first_value: np.ndarray
     values: np.ndarray
-    count: np.ndarray  # by node: how many plans are in use
+    active: np.ndarray  # by node: how many plans are in use
     first_slot: np.ndarray
     first_cell: np.ndarray
     in_slot: np.ndarray  # by slot: a plan in use
@@ -90,7 +90,7 @@ def _alphas(plans: Plans, which: np.ndarray) -> list[np.ndarray]:
 
 
 def _reachable(plans: Plans, roots: np.ndarray) -> np.ndarray:
-    reached = np.arange(plans.size[0]) < len(plans.count)
+    reached = np.arange(plans.size[0]) < len(plans.active)
     frontier = np.append(roots, reached.nonzero()[0])
     while len(frontier):
         reached[frontier] = True
@@ -123,7 +123,7 @@ def _laid_out(model: Tables, plans: Plans, in_use: np.ndarray) -> Plans:
     count = np.bincount(plans.node[in_use], minlength=len(model.hidden))
     slots = (count * 3 // 2 + 31) // 16 * 16
     plans = plans._replace(
-        count=0 * count,
+        active=0 * count,
         first_slot=bounds(slots),
         first_cell=bounds(slots * model.hidden),
         in_slot=np.full(slots.sum(), -1),
@@ -139,8 +139,8 @@ def _laid_out(model: Tables, plans: Plans, in_use: np.ndarray) -> Plans:
 def _put_to_use(plans: Plans, which: np.ndarray) -> None:
     for plan in which:
         node = plans.node[plan]
-        _fill(plans, node, plans.count[node], plan)
-        plans.count[node] += 1
+        _fill(plans, node, plans.active[node], plan)
+        plans.active[node] += 1
 
 
 @kernel
@@ -161,7 +161,7 @@ def alpha_of(plans: Plans, plan: int) -> np.ndarray:
 def best_slot(plans: Plans, node: int, belief: np.ndarray) -> tuple[int, float]:
     """The best of a node's plans in use, and its value. A belief need not be normalised."""
     cells, slots = plans.cells[plans.first_cell[node] :], plans.first_slot[node + 1] - plans.first_slot[node]
-    support, size, scores = plans.support, 0, plans.scores[: (plans.count[node] + 15) // 16 * 16]
+    support, size, scores = plans.support, 0, plans.scores[: (plans.active[node] + 15) // 16 * 16]
     for state in range(len(belief)):
         support[size] = state
         size += belief[state] > 0
@@ -178,7 +178,7 @@ def best_slot(plans: Plans, node: int, belief: np.ndarray) -> tuple[int, float]:
         for slot in range(len(scores)):
             scores[slot] += p * at_a[slot]
     best, top = 0, scores[0]
-    for slot in range(plans.count[node]):
+    for slot in range(plans.active[node]):
         if scores[slot] > top:
             best, top = slot, scores[slot]
     return best, top
@@ -192,10 +192,10 @@ def add(plans: Plans, node: int, choice: int, sequels: np.ndarray, alpha: np.nda
     for state in range(len(alpha)):
         beaten &= alpha[state] >= old[state]
     if not beaten:
-        slot, plan = plans.count[node], plans.size[0]
+        slot, plan = plans.active[node], plans.size[0]
         if plans.first_slot[node] + slot == plans.first_slot[node + 1]:
             return
-        plans.count[node] += 1
+        plans.active[node] += 1
         plans.size[0] += 1
         plans.first_value[plan + 1] = plans.first_value[plan] + len(alpha)
     plans.node[plan], plans.choice[plan], plans.used[plan] = node, choice, now

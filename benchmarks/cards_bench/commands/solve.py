@@ -33,7 +33,7 @@ def solve(
     limit = (math.inf if walks else SECONDS) if seconds is None else seconds
     solved = pomdp.solve(flat.model(), walks=walks or math.inf, seconds=limit, settings=pomdp.Settings(seed=seed))
     sign, plans = -1 if flat.is_cost else 1, sum(map(len, solved.policy.actions))
-    result = {
+    result: dict[str, object] = {
         "value": sign * solved.value,
         "seconds": solved.seconds,
         "values": "cost" if flat.is_cost else "reward",
@@ -41,9 +41,7 @@ def solve(
         "vectors": plans,
     }
     promise = "cost at most" if flat.is_cost else "value at least"
-    text = (
-        f"{promise} {result['value']:.4f}, after {solved.seconds:.2f} s and {solved.walks:,} walks; {plans:,} vectors"
-    )
+    text = f"{promise} {sign * solved.value:.4f}, after {solved.seconds:.2f} s and {solved.walks:,} walks; {plans:,} vectors"
     if policy:
         write_text(policy, alpha_text(flat.over_states(solved.policy)))
     if simulate:
@@ -66,12 +64,13 @@ def export(
     from cards_agents.cards.models import dialog_model, listener_model
     from cards_agents.pomdp.export import pomdp_text
     from cards_env.errors import one_of
-    from cards_env.registry import make_rules
+    from cards_env.registry import make_game
     from cards_env.storage import write_text
 
-    planners = {"listenerbot": (ListenerBot, listener_model), "dialogbot": (DialogBot, dialog_model)}
-    one_of("agent", agent, planners)
-    planner, model = planners[agent]
-    game = make_rules("Cards-v0", 1, **game_options(option, board=board)).game
-    write_text(file, pomdp_text(model(planner.playable(game))))
+    one_of("agent", agent, ("listenerbot", "dialogbot"))
+    game = make_game("Cards-v0", **game_options(option, board=board))
+    model = (
+        dialog_model(DialogBot.playable(game)) if agent == "dialogbot" else listener_model(ListenerBot.playable(game))
+    )
+    write_text(file, pomdp_text(model))
     print(f"Wrote {file}.")

@@ -74,7 +74,7 @@ class Pupils:
 
 
 def moves_with_pupil(game: CardsGame, policy: Policy, lines: Timelines) -> np.ndarray:
-    """(regions, moves): the mean length of a game with ListenerBot, if one finds the card on that move and advises it."""
+    """(regions, moves): the mean length of a game beside ListenerBot, for one who finds the card then and advises."""
     found_on, cards = np.indices((lines.searches.max(), game.regions)).reshape(2, -1)
     pupils, games = Pupils(game, policy, lines, len(cards)), np.arange(len(cards))
     pupils.begin(games, found_on, cards)

@@ -55,7 +55,7 @@ def plan_routes(world: World, stranger: np.ndarray, aims: Aims) -> tuple[np.ndar
     """
     regions, rng = world.regions, np.random.default_rng(0)
     prior, hop, trial = np.array(world.prior), next_hops(world, world.prior), Timelines.blank(1, world)
-    best = np.inf, np.empty(0), trial
+    best: tuple[float, np.ndarray, Timelines] = np.inf, np.empty(0), trial
     for _ in range(ATTEMPTS):
         routes, lines = np.tile(world.hops.argsort(1, kind="stable"), (2, 1, 1)), Timelines.blank(2 * regions, world)
         seats = [Timelines(*halves) for halves in zip(*(np.split(each, 2) for each in lines), strict=True)]
@@ -93,7 +93,7 @@ def follow(route: np.ndarray, start: int, hop: np.ndarray, searches: np.ndarray,
 
 @kernel
 def _cost(own: Timelines, fellow: Timelines, with_stranger: np.ndarray, prior: np.ndarray, hops: np.ndarray) -> float:
-    """Beside a fellow, the finder takes a move to say where the card is, and the other then walks there and searches."""
+    """Between fellows, the finder takes a move to say where the card is, and the other walks there and searches."""
     total = 0.0
     for card in range(len(prior)):
         mine, away = own.searches[0, card], hops[card]
