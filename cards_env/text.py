@@ -21,7 +21,7 @@ def encode(texts: str | Sequence[str]) -> np.ndarray:
 
 
 def decode(messages: np.ndarray) -> Any:
-    """A text for (512,) bytes, or a list for (n, 512). Zeros are skipped, and bytes that are not UTF-8 become U+FFFD."""
+    """A text for (512,) bytes, or a list for (n, 512). Zeros are skipped; bytes that are not UTF-8 become U+FFFD."""
     rows = np.ascontiguousarray(messages, np.uint8).view(f"S{WIDTH}").ravel().tolist()
     texts = [row.replace(b"\0", b"").decode(errors="replace") for row in rows]
     return texts[0] if np.ndim(messages) == 1 else texts

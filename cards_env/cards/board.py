@@ -53,7 +53,7 @@ def default_board() -> Board:
 
 
 def generate_maze(rows: int, columns: int, seed: int, loops: float = 0.3) -> Board:
-    """Corridors between `rows` × `columns` junctions: a random spanning tree, and a share `loops` of the other links."""
+    """Corridors between `rows` × `columns` junctions: a random spanning tree, and a share `loops` of other links."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import minimum_spanning_tree
 

@@ -1,6 +1,9 @@
 """The paper's semantic representation, δ(φ₁ ∧ … ∧ φₖ): a domain, and literals that hold within it."""
 
+import re
+import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 BOARD = "BOARD"
@@ -20,8 +23,8 @@ class Formula(NamedTuple):
 
     @classmethod
     def of(cls, domain: str, literals: Iterable[str] = ()) -> "Formula":
-        """The one formula for any order, repetition and letter case. Primitives beyond the paper's are kept."""
-        names = {_spelled(literal) for literal in literals if literal.strip()}
+        """The one formula for any order, repetition, letter case and punctuation. New primitives are kept."""
+        names = set(map(_spelled, literals)) - {""}
         return cls(_spelled(domain), tuple(sorted(names, key=lambda name: (_RANK.get(name, len(_RANK)), name))))
 
     def __str__(self) -> str:
@@ -34,8 +37,10 @@ class Formula(NamedTuple):
         return " ".join(place + list(self.literals))
 
 
+@lru_cache(maxsize=1024)
 def _spelled(name: str) -> str:
-    return _SPELLING.get(name.strip().lower(), name.strip().lower())
+    plain = "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).lower()))
+    return _SPELLING.get(plain, plain)
 
 
 NOTHING = Formula.of(BOARD)

@@ -1,6 +1,5 @@
 """The public description of the Cards games: the world, the messages, and how to read an observation."""
 
-import re
 from functools import cached_property
 from typing import Any
 
@@ -18,8 +17,6 @@ from cards_env.text import WIDTH, decode
 SEATS = ("player_0", "player_1")
 WIN = 1.0  # R⁺
 MOST_COUNTED = 3  # an observation's counts stop here
-DENIAL = re.compile(r"\b(?:not|nothing|nowhere|isnt|never)\b|n['’]t\b", re.IGNORECASE)
-CLAUSE = re.compile(r"[,.;!?\n]|\bbut\b", re.IGNORECASE)
 
 
 class CardsGame(Game):
@@ -89,9 +86,8 @@ class CardsGame(Game):
         return observations["observation"][..., self.fields[name]]
 
     def understand(self, text: str) -> Formula | None:
-        """Where a sentence says that the card is, or None. A bag of words cannot deny, so denials are passed over."""
-        affirmed = " ".join(clause for clause in CLAUSE.split(text) if not DENIAL.search(clause))
-        return self.world.nearest(self.world.parser.parse(affirmed))
+        """Where a sentence says that the card is, or None."""
+        return self.world.read(text)
 
     def evidence_of(self, formula: Formula | None) -> np.ndarray:
         """Pr(σ | region) for any attested formula, by equation 1 over the messages and that formula. Flat for None."""
@@ -108,11 +104,11 @@ class CardsGame(Game):
         evidence = np.vstack([self.likelihood, np.ones(self.regions)])[message]
         if self.english:
             hearers = observations["message"].any(1).nonzero()[0]
-            texts = decode(observations["message"][hearers])
-            formulae = {text: self.understand(text) for text in set(texts)}
-            for hearer, formula in zip(hearers, map(formulae.get, texts), strict=True):
-                message[hearer] = self.messages.index(formula) if formula in self.messages else -1
-                evidence[hearer] = self.evidence_of(formula)
+            formulae = [self.understand(text) for text in decode(observations["message"][hearers])]
+            for formula in set(formulae):
+                alike = hearers[[each == formula for each in formulae]]
+                message[alike] = self.messages.index(formula) if formula in self.messages else -1
+                evidence[alike] = self.evidence_of(formula)
         return message, evidence
 
     def _likelihoods(self, formulae: tuple[Formula, ...]) -> np.ndarray:

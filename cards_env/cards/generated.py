@@ -23,7 +23,7 @@ def generate_phrases(board: Board, seed: int = 0) -> Phrases:
             squares.append(rng.choice(len(board), times, p=fit / fit.sum()))
             texts += [sentence(formula, rng) for _ in range(times)]
             formulae += [formula] * times
-    return Phrases(texts, formulae, np.concatenate(squares))
+    return Phrases(texts, formulae, np.concatenate(squares), generated=True)
 
 
 def _repertoire(board: Board) -> dict[Formula, int]:

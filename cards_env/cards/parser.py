@@ -1,8 +1,8 @@
 """Section 3.2: log-linear classifiers over a bag of words, one for the domain and one for each literal."""
 
-import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,24 +10,24 @@ from cards_env.cards.formula import Formula
 from cards_env.storage import Arrays
 
 STRENGTH = 30.0  # scikit-learn's C. It is weak enough that one clear word decides, whatever stands round it.
-Tokenizer = Callable[[str], list[str]]
-
-
-def words(text: str) -> list[str]:
-    """Lower-case words without punctuation. The paper splits on white space alone, which is `str.split`."""
-    return re.findall(r"\w+(?:'\w+)?", text.lower().replace("’", "'"))
+Tokenizer = Callable[[str], list[str]]  # the paper's is `str.split`
 
 
 class Parser:
     """`weights` is (words + 1, domains + literals), with the bias in its last row."""
 
-    def __init__(self, arrays: Arrays, tokenize: Tokenizer = words) -> None:
+    def __init__(self, arrays: Arrays, tokenize: Tokenizer) -> None:
         self.arrays = arrays
         self.tokenize = tokenize
         self.rows = {word: row for row, word in enumerate(arrays["words"].tolist())}
 
+    @cached_property
+    def alone(self) -> dict[str, tuple[str, ...]]:
+        """The literals of each word by itself."""
+        return {word: self.classify([word]).literals for word in self.rows}
+
     @classmethod
-    def train(cls, texts: Sequence[str], formulae: Sequence[Formula], tokenize: Tokenizer = words) -> "Parser":
+    def train(cls, texts: Sequence[str], formulae: Sequence[Formula], tokenize: Tokenizer) -> "Parser":
         from sklearn.feature_extraction.text import CountVectorizer
         from sklearn.linear_model import LogisticRegression
 
@@ -54,14 +54,16 @@ class Parser:
         return cls(arrays, tokenize)
 
     def parse(self, text: str) -> Formula:
+        return self.classify(self.tokenize(text))
+
+    def classify(self, words: list[str]) -> Formula:
         domains, literals = self.arrays["domains"], self.arrays["literals"]
-        known = sorted({self.rows[word] for word in self.tokenize(text) if word in self.rows})
+        known = sorted({self.rows[word] for word in words if word in self.rows})
         scores = self.arrays["weights"][[*known, -1]].sum(0)
         return Formula.of(domains[scores[: len(domains)].argmax()], literals[scores[len(domains) :] > 0])
 
 
-@dataclass(frozen=True)
-class ParserScores:
+class ParserScores(NamedTuple):
     """Section 6.1's figures. Precision and recall count literals."""
 
     phrases: int

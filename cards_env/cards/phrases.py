@@ -11,7 +11,8 @@ from cards_env.errors import InputError
 from cards_env.storage import StrPath
 from cards_env.tables import read_table
 
-MAX_BYTES = 100_000_000
+MAX_BYTES = 50_000_000
+MAX_PHRASES = 100_000
 MAX_FORMULAE = 2_000
 COLUMNS = ("Text", "Domain", "Semantics", "X", "Y")
 
@@ -21,6 +22,7 @@ class Phrases:
     texts: list[str]
     formulae: list[Formula]
     squares: np.ndarray  # the number of the square that each is about
+    generated: bool = False  # from templates, and not said by people
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -31,15 +33,18 @@ def read_phrases(path: StrPath, board: Board | None = None) -> tuple[Phrases, Bo
     table = read_table(path, "phrase table", COLUMNS, MAX_BYTES, optional=["Map"])
     if table.empty:
         raise InputError(f"The phrase table {path} has no phrases.")
+    if len(table) > MAX_PHRASES:
+        raise InputError(f"The phrase table {path} has {len(table):,} phrases; the limit is {MAX_PHRASES:,}.")
     if board is None:
         board = _own_map(dict(table["Map"]) if "Map" in table else {}, path)
     texts, formulae, squares = [], [], []
     for line, text, domain, semantics, row, column in table[list(COLUMNS)].itertuples():
         where = f"Line {line} of the phrase table {path}"
-        if not text or not domain:
+        formula = Formula.of(domain, re.split("[;,]", semantics))
+        if not text or not formula.domain:
             raise InputError(f"{where} has no {'Domain' if text else 'Text'}.")
         texts.append(text)
-        formulae.append(Formula.of(domain, re.split("[;,]", semantics)))
+        formulae.append(formula)
         squares.append(_square(board, row, column, where))
     if len(set(formulae)) > MAX_FORMULAE:
         raise InputError(f"The phrase table {path} has {len(set(formulae)):,} formulae; the limit is {MAX_FORMULAE:,}.")
@@ -62,10 +67,13 @@ def _own_map(maps: dict[int, str], path: StrPath) -> Board:
 
 
 def _square(board: Board, row_text: str, column_text: str, where: str) -> int:
-    numbers = [re.fullmatch(r"(\d{1,6})(?:[.,]0*)?", text) for text in (row_text, column_text)]
-    if not (numbers[0] and numbers[1]):
+    try:
+        numbers = [float(text.replace(",", ".")) for text in (row_text, column_text)]
+    except ValueError:
+        numbers = [-1.0]
+    if not all(number >= 0 and number.is_integer() for number in numbers):
         raise InputError(f"{where} has X={row_text!r} and Y={column_text!r}. They are a row and a column, from 0.")
-    row, column = int(numbers[0][1]), int(numbers[1][1])
+    row, column = map(int, numbers)
     rows, columns = board.is_open.shape
     if row >= rows or column >= columns:
         raise InputError(f"{where} is at row {row}, column {column}, off a board of {rows} rows and {columns} columns.")

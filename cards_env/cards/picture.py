@@ -61,16 +61,16 @@ def region_colours(world: World) -> np.ndarray:
 
 
 def draw_text(scene: Scene) -> str:
-    board = scene.game.world.board
+    board, region_of = scene.game.world.board, scene.game.world.region_of
     grid = np.where(board.is_open, ".", "#")
     grid[tuple(board.squares[scene.card])] = "A"
     for mark, square in zip("**" if scene.players[0] == scene.players[1] else "01", scene.players, strict=True):
         grid[tuple(board.squares[square])] = mark
     lines = [
-        f"{seat}: region {scene.game.world.region_of[square]}{', found the card' * found}{f', says {said!r}' * bool(said)}"
+        f"{seat}: region {region_of[square]}{', found the card' * found}{f', says {said!r}' * bool(said)}"
         for seat, square, found, said in zip(SEATS, scene.players, scene.found, scene.speech, strict=True)
     ]
-    card = f"the card is in region {scene.game.world.region_of[scene.card]}"
+    card = f"the card is in region {region_of[scene.card]}"
     return "\n".join([*map("".join, grid), f"{scene.status}; {card}", *lines])
 
 
@@ -96,7 +96,7 @@ def draw_picture(scene: Scene, beliefs: Arrays) -> Image.Image:
     pen.text((x, y), "♠", "black", font(size), "mm")
     for number, (seat, square, ink) in enumerate(zip(SEATS, scene.players, SEAT_INKS, strict=True)):
         crowded = square in (scene.card, scene.players[1 - number])
-        x, y = centre(square) + (crowded * (2 * number - 1) * 0.8 * size, 0)
+        x, y = centre(square) + np.array([crowded * (2 * number - 1) * 0.8 * size, 0])
         pen.ellipse((x - size / 2, y - size / 2, x + size / 2, y + size / 2), ink, "white", 2)
         pen.text((x, y), str(number), "white", font(size * 3 // 5, bold=True), "mm")
         said = f"  “{fit(scene.speech[number], image.width - 330, 15)}”" if scene.speech[number] else ""

@@ -55,8 +55,9 @@ FRAMES = ["{}"] * 5 + [
     "we need to be {}", "meet me {}",
 ]  # fmt: skip
 CHATTER = [
-    "hi", "hello there", "hey", "ok", "okay sounds good", "yes", "no", "thanks", "thank you", "good luck", "lol", "sorry",
-    "where are you?", "where is it?", "did you find it?", "any luck?", "still looking", "I found it", "got it", "wait",
+    "hi", "hello there", "hey", "ok", "okay sounds good", "yes", "no", "thanks", "thank you", "good luck", "lol",
+    "sorry", "where are you?", "where is it?", "did you find it?", "any luck?", "still looking", "I found it", "got it",
+    "wait",
     "one sec", "hold on", "on my way", "coming", "what do you have?", "I have the ace", "are you there?", "nice job",
     "how does this work?", "this is fun", "it is a nice day", "I am lost", "what is the plan?", "let's go", "hurry up",
     "I don't know", "the ace of spades is what we need", "that was a long game", "I like the look of this", "me too",
@@ -77,7 +78,8 @@ def sentence(formula: Formula, rng: np.random.Generator) -> str:
     elif directions and directions[0] in LINES and noun in NOUNS and rng.random() < 0.15:
         spot = " ".join([pick(LINES[directions[0]]), *(pick(WORDS[word]) for word in directions[1:])])
     else:
-        spot = f"{(pick(PAIRS) if len(directions) == 2 else '{0}').format(*(pick(WORDS[w]) for w in directions), '')} {noun}"
+        pattern = pick(PAIRS) if len(directions) == 2 else "{0}"
+        spot = f"{pattern.format(*(pick(WORDS[word]) for word in directions), '')} {noun}"
     place = pick(PLACES[formula.domain])
     if not spot.strip():
         spot = place

@@ -1,12 +1,13 @@
 """A board with its regions and its language: what both players know before the deal."""
 
 import json
-from functools import cache, cached_property
+from dataclasses import replace
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
-from cards_env.cards import parser, semantics
+from cards_env.cards import parser, reading, semantics
 from cards_env.cards.board import DATA, Board, default_board
 from cards_env.cards.formula import BOARD, DIRECTIONS, NOTHING, Formula
 from cards_env.cards.generated import generate_phrases
@@ -58,8 +59,13 @@ class World:
     def parser(self) -> parser.Parser:
         """Trained on the phrases, and on small talk that means nothing."""
         texts, formulae = self.phrases.texts + CHATTER, self.phrases.formulae + [NOTHING] * len(CHATTER)
-        key = digest(FORMAT, texts, formulae, parser.STRENGTH)
-        return parser.Parser(cached_arrays("parser", key, lambda: parser.Parser.train(texts, formulae).arrays))
+        key = digest(FORMAT, list(map(reading.words, texts)), formulae, parser.STRENGTH)
+        arrays = cached_arrays("parser", key, lambda: parser.Parser.train(texts, formulae, reading.words).arrays)
+        return parser.Parser(arrays, reading.words)
+
+    def read(self, text: str) -> Formula | None:
+        """Where a message says that the card is, as an attested formula, or None if it names no place."""
+        return _read(self, text)
 
     def nearest(self, formula: Formula) -> Formula | None:
         """The attested formula that comes closest without adding to what was said, or None if there is none."""
@@ -73,6 +79,11 @@ class World:
         implied = [other for other in self.formulae if other.domain == domain and said.issuperset(other.literals)]
         best = max(implied, key=kept, default=NOTHING)
         return None if best == NOTHING else best
+
+
+@lru_cache(maxsize=2**14)  # agents say the same few hundred sentences again and again
+def _read(world: World, text: str) -> Formula | None:
+    return world.nearest(reading.read(world.parser, text))
 
 
 def analyse(board: Board, phrases: Phrases, regions: int) -> Arrays:
@@ -91,11 +102,11 @@ def load_world(board: StrPath | Board | None, phrases: StrPath | None, regions: 
     regions = whole_number("regions", regions, 2, MAX_REGIONS)
     if board is None and phrases is None:
         return _default_world() if regions == DEFAULT_REGIONS else _build(default_board(), _default_phrases(), regions)
-    name = "The board" if isinstance(board, Board) else f"The board {board or phrases}"
-    if board is not None and not isinstance(board, Board):
-        from cards_env.cards.board_files import read_board
+    from cards_env.cards.board_files import checked, read_board
 
-        board = read_board(a_path("board", board))
+    name = "The board" if isinstance(board, Board) else f"The board {board or phrases}"
+    if board is not None:
+        board = checked(board, name) if isinstance(board, Board) else read_board(a_path("board", board))
     table = None
     if phrases is not None:
         table, board = read_phrases(a_path("phrases", phrases), board)
@@ -112,7 +123,7 @@ def _build(board: Board, phrases: Phrases, regions: int) -> World:
 
 @cache
 def _default_phrases() -> Phrases:
-    return read_phrases(DATA / "phrases.csv", default_board())[0]
+    return replace(read_phrases(DATA / "phrases.csv", default_board())[0], generated=True)
 
 
 @cache

@@ -17,7 +17,7 @@ HSL_RANGE = (360, 100, 100)
 
 
 class ReferenceGame(Game):
-    """The speaker sees the objects and the target, and sends a message. The listener sees the objects, and picks one."""
+    """The speaker sees the objects and the target, and sends a message. The listener sees the objects and picks."""
 
     seats = (SPEAKER, LISTENER)
     turns = ((SPEAKER,), (LISTENER,))
