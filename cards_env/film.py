@@ -27,12 +27,13 @@ def save_gif(
 
     Where an agent has `beliefs` and the game's picture has room for them, they are drawn too.
     """
-    from PIL.Image import Dither
+    from PIL.Image import Dither, Image
 
     frame_ms = whole_number("frame_ms", frame_ms, 20, 60_000)
     batch = make_batch(game, 1, False, **options)
     batch.start(seed, whole_number("deal", deal, 0, 2**62))
-    rules, frames, stride = batch.rules, [], 1
+    rules, stride = batch.rules, 1
+    frames: list[Image] = []
     for step, beliefs in enumerate(_play(batch, team, seed)):
         if step % stride == 0 or not batch.live[0]:
             if len(frames) == MOST_FRAMES:

@@ -83,7 +83,7 @@ class Rules(ABC):
             for seat, space in game.observation_spaces.items()
         }
         self.actions: Arrays = {
-            seat: np.zeros((num_envs, *space.shape), space.dtype) for seat, space in game.action_spaces.items()
+            seat: np.zeros((num_envs, *(space.shape or ())), space.dtype) for seat, space in game.action_spaces.items()
         }
         self.reward = np.zeros(num_envs, np.float32)  # shared by the team
         self.success = np.zeros(num_envs, np.bool_)

@@ -10,10 +10,10 @@ from numba import njit, typeof
 OPEN, MUTED, SCRAMBLED = range(3)  # the order of game.CHANNELS
 
 # For inner loops that allocate nothing. Counting references to their arrays would cost more than their work.
-kernel = njit(cache=True, _nrt=False, error_model="numpy", fastmath=True)
+kernel = njit(cache=True, _nrt=False, error_model="numpy", fastmath=True)  # type: ignore[call-overload]
 # A part of a kernel, compiled into it. Numba's cache watches only the kernel's own file, so keep the two together.
 inlined = njit(inline="always", error_model="numpy")
-at = np.uint64  # an index that cannot be negative, which spares numba's check for counting from the end
+at: Any = np.uint64  # an index that cannot be negative, which spares numba's check for counting from the end
 
 
 def bind(compiled: Any, fixed: tuple, examples: tuple) -> Callable[..., None]:

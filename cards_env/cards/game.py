@@ -103,7 +103,7 @@ class CardsGame(Game):
         message = np.where(just_heard.any(1), just_heard.argmax(1), -1)
         evidence = np.vstack([self.likelihood, np.ones(self.regions)])[message]
         if self.english:
-            hearers = observations["message"].any(1).nonzero()[0]
+            hearers = np.flatnonzero(observations["message"].any(1))
             formulae = [self.understand(text) for text in decode(observations["message"][hearers])]
             for formula in set(formulae):
                 alike = hearers[[each == formula for each in formulae]]

@@ -22,7 +22,7 @@ def square_meanings(phrases: Phrases, board: Board) -> tuple[list[Formula], np.n
 
     rows = {formula: row for row, formula in enumerate(sorted(set(phrases.formulae)))}
     counts = np.zeros((len(rows), len(board)))
-    np.add.at(counts, ([rows[formula] for formula in phrases.formulae], phrases.squares), 1)
+    np.add.at(counts, (np.array([rows[formula] for formula in phrases.formulae]), phrases.squares), 1)
     # Dividing by the smoothed floor keeps corridors and edges from losing their share to the walls.
     density = np.array([smooth(row) for row in counts]) / smooth(np.ones(len(board)))
     return list(rows), counts.sum(1), density / density.sum(1, keepdims=True)

@@ -68,7 +68,7 @@ CHATTER = [
 
 def sentence(formula: Formula, rng: np.random.Generator) -> str:
     def pick(choices: Sequence[str]) -> str:
-        return choices[rng.integers(len(choices))]
+        return choices[int(rng.integers(len(choices)))]
 
     has = formula.literals.__contains__
     directions = tuple(literal for literal in formula.literals if literal in WORDS)

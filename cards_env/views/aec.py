@@ -9,6 +9,8 @@ from cards_env.views.two_seats import TwoSeats
 
 
 class AECView(TwoSeats, pettingzoo.AECEnv):
+    agent_selection: str
+
     def reset(self, seed: int | None = None, options: dict | None = None) -> None:
         self._start(seed)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)

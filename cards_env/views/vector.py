@@ -83,7 +83,7 @@ class VectorSeatEnv(VectorEnv):
 
     def _restart_at_once(self, finished: np.ndarray, info: dict[str, Any]) -> dict[str, Any]:
         final_obs = np.full(self.num_envs, None, object)
-        for index in finished.nonzero()[0]:
+        for index in finished.nonzero()[0].tolist():
             final_obs[index] = self.seat.batch.observe_one(self.seat.name, index)
         final_info = {"success": info["success"], "_success": finished.copy()}
         self.seat.restart(finished)

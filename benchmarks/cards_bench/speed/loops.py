@@ -47,7 +47,7 @@ def script(game: Game, seat: str, games: int) -> np.ndarray:
         babbler.reset_batch(everyone, rng)
         return babbler.act_batch({}, everyone).reshape(2, games, -1)
     choices = space.n if isinstance(space, gymnasium.spaces.Discrete) else space.nvec
-    return rng.integers(choices, size=(SCRIPT, games, *space.shape))
+    return rng.integers(choices, size=(SCRIPT, games, *np.shape(choices)))
 
 
 def _turns(game: Game, games: int, index: int | slice) -> Iterator[dict[str, Any]]:
