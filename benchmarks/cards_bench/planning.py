@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from cards_agents.cards.bound import telepathic_moves
@@ -9,7 +10,7 @@ from cards_bench.episodes import check_team, episodes_of
 from cards_bench.players import Traits
 from cards_bench.referee import Fault, Match, playable_channels, seat_player
 from cards_bench.suite import Setting, Suite
-from cards_bench.workers import Spread
+from cards_bench.workers import Spread, Task
 from cards_env import CannotPlay, InputError, make_batch, make_game
 from cards_env.progress import progress
 from cards_env.registry import make_rules
@@ -33,26 +34,35 @@ def make_plan(suite: Suite, spread: Spread, timeout: float) -> Plan:
     titles = [setting.title for setting in suite.settings]
     if repeated := {title for title in titles if titles.count(title) > 1}:
         raise InputError(f"The suite has {min(repeated)} twice. Give each a title of its own.")
-    wanted: dict[str, list[tuple[Setting, str]]] = {}
-    for setting in suite.settings:
-        for name, seat in _seatings(setting, suite.newcomers):
-            wanted.setdefault(name, []).append((setting, seat))
-    tryouts: dict[str, Tryouts] = {title: {} for title in titles}
-    with progress("Building the agents (planners solve once, and are then cached)", len(wanted)) as report:
-        # A task for each agent: two workers that built the same planner would wait for one solver.
-        for done, answers in enumerate(spread(try_out, [(*each, timeout) for each in wanted.items()]), 1):
-            for (title, name, seat), answer in answers.items():
-                tryouts[title][name, seat] = answer
-            report(done)
+    described, tryouts = _prepare(suite, spread, timeout)
     for name in suite.newcomers:
         _check_plays(name, list(tryouts.values()))
-    described = {each["title"]: each for each in spread(describe_setting, [(each,) for each in suite.settings])}
     plan = Plan(suite)
     for setting in suite.settings:
         _add(plan, setting, described[setting.title], tryouts[setting.title])
     if not 0 < len(plan.matches) <= MAX_MATCHES:
         raise InputError(f"A run has 1 to {MAX_MATCHES:,} teams, not {len(plan.matches):,}. Name teams, or an --agent.")
     return plan
+
+
+def _prepare(suite: Suite, spread: Spread, timeout: float) -> tuple[dict[str, Any], dict[str, Tryouts]]:
+    """Each setting's description and tryouts, by title. An agent is one task, so no two wait for the same solver."""
+    places: dict[str, list[tuple[Setting, str]]] = {}
+    for setting in suite.settings:
+        for name, seat in _seatings(setting, suite.newcomers):
+            places.setdefault(name, []).append((setting, seat))
+    tasks: list[Task] = [partial(try_out, name, its, timeout) for name, its in places.items()]
+    tasks += [partial(describe_setting, setting) for setting in suite.settings]
+    described, tryouts = {}, {setting.title: Tryouts() for setting in suite.settings}
+    with progress("Building the agents (planners solve once, and are then cached)", len(tasks)) as report:
+        for done, result in enumerate(spread(tasks), 1):
+            if isinstance(result, dict):
+                described[result["title"]] = result
+            else:
+                for title, name, seat, answer in result:
+                    tryouts[title][name, seat] = answer
+            report(done)
+    return described, tryouts
 
 
 def describe_setting(setting: Setting) -> dict[str, Any]:
@@ -83,18 +93,19 @@ def _seatings(setting: Setting, newcomers: tuple[str, ...]) -> list[tuple[str, s
     return list(dict.fromkeys(wanted))
 
 
-def try_out(name: str, places: list[tuple[Setting, str]], timeout: float) -> dict[tuple[str, str, str], Answer]:
-    """By the setting's title, the agent and the seat."""
-    answers: dict[tuple[str, str, str], Answer] = {}
-    for setting, seat in places:
-        rules = make_rules(setting.game, 1, **setting.options)
-        try:
-            answers[setting.title, name, seat] = traits = seat_player(name, rules.game, seat, timeout).traits
-            if traits.replay:
-                rules.recorded_actions(seat)  # refuses a game that people did not play
-        except (CannotPlay, Fault) as refusal:
-            answers[setting.title, name, seat] = refusal
-    return answers
+def try_out(name: str, places: list[tuple[Setting, str]], timeout: float) -> list[tuple[str, str, str, Answer]]:
+    return [(setting.title, name, seat, _answer(name, setting, seat, timeout)) for setting, seat in places]
+
+
+def _answer(name: str, setting: Setting, seat: str, timeout: float) -> Answer:
+    rules = make_rules(setting.game, 1, **setting.options)
+    try:
+        traits = seat_player(name, rules.game, seat, timeout).traits
+    except (CannotPlay, Fault) as refusal:
+        return refusal
+    if traits.replay:
+        rules.recorded_actions(seat)  # refuses a game that people did not play
+    return traits
 
 
 def _check_plays(name: str, all_tryouts: list[Tryouts]) -> None:

@@ -4,6 +4,7 @@ import itertools
 import logging
 import re
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -91,12 +92,12 @@ def _play(plan: Plan, parts: files.Parts, spread: Spread, timeout: float) -> dic
     chunks = [(number, start) for number, (_, match) in enumerate(plan.matches) for start in match.chunks]
     missing = [chunk for chunk in chunks if not parts.has(*chunk)]
     tasks = (
-        (number, start, *plan.matches[number], _labels(plan), timeout)
+        partial(play_part, number, start, *plan.matches[number], _labels(plan), timeout)
         for number, start in missing
         if number not in faults
     )
     with progress("Playing", len(chunks)) as report:
-        for done, (number, start, part) in enumerate(spread(play_part, tasks), 1 + len(chunks) - len(missing)):
+        for done, (number, start, part) in enumerate(spread(tasks), 1 + len(chunks) - len(missing)):
             title, match = plan.matches[number]
             report(done, printable(f"{title} {match.name}"))
             if not isinstance(part, Fault):

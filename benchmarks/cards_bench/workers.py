@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import joblib
+from joblib.externals.loky import process_executor
 
 from cards_bench import guests
 from cards_env import InputError
@@ -17,20 +18,22 @@ from cards_env.errors import whole_number
 
 MAX_JOBS = 1024
 CONNECT_WITHIN = 10  # seconds
+LEAK_BYTES = 2**32
 
-Spread = Callable[[Callable[..., Any], Iterable[tuple[Any, ...]]], Iterator[Any]]
+Task = Callable[[], Any]
+Spread = Callable[[Iterable[Task]], Iterator[Any]]
 
 _worker = threading.local()
 
 
 @contextmanager
 def workers(jobs: int, scheduler: str | None = None) -> Iterator[Spread]:
-    """Yields `spread(function, tasks)`, which gives results as they come. `jobs` may be -1, for all cores."""
+    """Yields `spread(tasks)`, which gives their results as they come. `jobs` may be -1, for all cores."""
     folder, run = Path.cwd(), uuid.uuid4().hex
 
-    def spread(function: Callable[..., Any], tasks: Iterable[tuple[Any, ...]]) -> Iterator[Any]:
+    def spread(tasks: Iterable[Task]) -> Iterator[Any]:
         parallel = joblib.Parallel(return_as="generator_unordered", batch_size=1)
-        return parallel(joblib.delayed(_work)(folder, run, function, task) for task in tasks)
+        return parallel(joblib.delayed(_work)(folder, run, task) for task in tasks)
 
     with ExitStack() as stack:
         stack.callback(guests.dismiss)
@@ -39,9 +42,15 @@ def workers(jobs: int, scheduler: str | None = None) -> Iterator[Spread]:
             stack.enter_context(joblib.parallel_config("dask", n_jobs=-1))
         else:
             count = jobs if jobs == -1 else whole_number("--jobs, unless it is -1 for all cores,", jobs, 1, MAX_JOBS)
-            settings = {"inner_max_num_threads": 1, "initializer": guests.leave_with_parent}
+            settings = {"inner_max_num_threads": 1, "initializer": _start_worker}
             stack.enter_context(joblib.parallel_config("loky", n_jobs=count, **settings))
         yield spread
+
+
+def _start_worker() -> None:
+    """loky takes 300 MB of growth for a leak, and starts the worker again. Loading torch and a few agents is more."""
+    process_executor._MAX_MEMORY_LEAK_SIZE = LEAK_BYTES
+    guests.leave_with_parent()
 
 
 def _connect(address: str) -> Any:
@@ -55,7 +64,7 @@ def _connect(address: str) -> Any:
         raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
 
 
-def _work(folder: Path, run: str, function: Callable[..., Any], task: tuple[Any, ...]) -> Any:
+def _work(folder: Path, run: str, task: Task) -> Any:
     """A worker may outlive a run. It moves to each new run's folder, where agents and boards are, if it has one."""
     if getattr(_worker, "run", None) != run:
         _worker.run = run
@@ -63,4 +72,4 @@ def _work(folder: Path, run: str, function: Callable[..., Any], task: tuple[Any,
         if folder.is_dir():
             os.chdir(folder)
             sys.path[:] = [str(folder), *(entry for entry in sys.path if entry != str(folder))]
-    return function(*task)
+    return task()

@@ -1,5 +1,7 @@
 """A setting's teams on one axis, each beside itself muted and scrambled."""
 
+from typing import Any
+
 import numpy as np
 
 from cards_bench.escaping import printable
@@ -9,7 +11,7 @@ from cards_bench.setting_tables import Tables
 
 MOST_TEAMS = 60
 LONGEST_NAME = 48
-CONTROL_MARKS = {
+CONTROL_MARKS: dict[str, dict[str, Any]] = {
     "muted": {"marker": "o", "markerfacecolor": "white", "color": "#666c78"},
     "scrambled": {"marker": "x", "color": "#d65710"},
 }
