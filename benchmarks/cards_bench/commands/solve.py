@@ -41,7 +41,7 @@ def solve(
         "vectors": plans,
     }
     promise = "cost at most" if flat.is_cost else "value at least"
-    text = f"{promise} {sign * solved.value:.4f}, after {solved.seconds:.2f} s and {solved.walks:,} walks; {plans:,} vectors"
+    text = f"{promise} {sign * solved.value:.4f}, after {solved.seconds:.2f} s and {solved.walks:,} walks"
     if policy:
         write_text(policy, alpha_text(flat.over_states(solved.policy)))
     if simulate:
