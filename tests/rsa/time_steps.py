@@ -21,7 +21,7 @@ def main(corpus_path, kind):
     torch.set_num_threads(1)
     s0, rng = LanguageModel.load(weights(SHIPPED, "s0", kind)), np.random.default_rng(0)
     rounds = read_corpus(corpus_path, "train", kind)
-    model = LstmMeaning(kind, s0.config["words"])
+    model = LstmMeaning.load(weights(SHIPPED, "l1", kind)).train()  # most of a run's steps are of a trained model
     lesson = Lesson.of(rounds[rounds.correct], model)
     some = lesson.take(rng.permutation(len(lesson.target))[:1024])
 

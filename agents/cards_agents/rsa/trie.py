@@ -3,6 +3,7 @@
 A round's 31 utterances share their first symbol, and often much more. They form a tree, whose root holds an initial
 state for each object. A node's recurrent product serves all its children, and a leaf needs none. The input products are
 one table for the vocabulary. What is left is matrix products and two fused kernels, one of them the backward pass.
+That pass leaves out the readings that the loss is indifferent to, which at α = 8 are many.
 """
 
 from typing import Any, NamedTuple
@@ -16,7 +17,8 @@ from cards_agents.rsa.text import PAD
 
 SIZE = 100  # of a hidden state. As a constant, it lets the compiler unroll the kernels
 FORGET, CANDIDATE, OUTPUT = SIZE, 2 * SIZE, 3 * SIZE  # where each gate starts, after the input gate
-UTTERANCES_PER_FOREST = 256  # keeps a level's arrays in the processor's cache
+UTTERANCES_PER_FOREST = 512  # keeps a level's arrays in the processor's cache
+NEGLIGIBLE = 1e-5  # the share of the incoming gradient that those readings may have between them
 HALF, ONE = np.float32(0.5), np.float32(1)
 kernel = numba.njit(cache=True, fastmath=True, error_model="numpy")
 
@@ -65,21 +67,27 @@ class _TreeLstm(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, d_finals: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
         d_table, d_recurrent, d_initial = torch.zeros(ctx.table_shape), torch.zeros_like(ctx.recurrent), []
+        sizes = d_finals.abs().sum(dim=-1)
+        ranked = sizes.flatten().sort().values
+        kept = ~(sizes < ranked[(ranked.cumsum(0) < NEGLIGIBLE * ranked.sum()).sum()])
         # The forests take turns with one block, since fresh memory costs a page fault for every 4 kB.
         scratch = np.empty(6 * max(hidden.size for *_, hidden in ctx.forests), np.float32)
-        for (forest, gates, cell, hidden), d_final in zip(ctx.forests, d_finals.split(ctx.rounds), strict=True):
-            levels = forest.levels.tolist()
-            block = scratch[: 2 * hidden.size + gates[: levels[-2]].size]
+        parts = zip(ctx.forests, d_finals.split(ctx.rounds), kept.split(ctx.rounds), strict=True)
+        for (forest, gates, cell, hidden), d_final, keep in parts:
+            rows, slots = _prune(forest, keep.numpy())
+            levels = rows.searchsorted(forest.levels * hidden.shape[1]).tolist()
+            block = scratch[: (2 * len(rows) + 4 * levels[-2]) * SIZE]
             block.fill(0)
-            d_hidden, d_cell = block[: 2 * hidden.size].reshape(2, *hidden.shape)
-            d_products = block[2 * hidden.size :].reshape(-1, *gates.shape[1:])
-            torch.from_numpy(d_hidden).index_add_(0, torch.from_numpy(forest.leaves).ravel(), d_final.flatten(0, 1))
+            d_hidden, d_cell = block[: 2 * len(rows) * SIZE].reshape(2, -1, SIZE)
+            d_products = block[2 * len(rows) * SIZE :].reshape(-1, 4 * SIZE)
+            by_hidden, by_products = torch.from_numpy(d_hidden), torch.from_numpy(d_products)
+            by_hidden.index_add_(0, torch.from_numpy(slots[forest.leaves])[keep], d_final[keep])
             arrays = forest.parents, forest.symbols, gates, cell, d_hidden, d_cell, d_products, d_table.numpy()
             for before, start, stop in reversed(list(zip(levels, levels[1:], levels[2:], strict=False))):
-                _step_back(start, stop, *arrays)
-                torch.mm(_rows(d_products[before:start]), ctx.recurrent, out=_rows(d_hidden[before:start]))
-            d_recurrent.addmm_(_rows(d_products).T, _rows(hidden[: levels[-2]]))
-            d_initial.append(d_hidden[: levels[1]].copy())
+                _step_back(rows[start:stop], slots, *arrays)
+                torch.mm(by_products[before:start], ctx.recurrent, out=by_hidden[before:start])
+            d_recurrent.addmm_(by_products.T, _rows(hidden).index_select(0, torch.from_numpy(rows[: levels[-2]])))
+            d_initial.append(d_hidden[: levels[1]].reshape(len(keep), -1, SIZE).copy())
         return None, torch.from_numpy(np.concatenate(d_initial)), d_table, d_recurrent, None, None
 
 
@@ -117,6 +125,22 @@ def _grow(tokens: np.ndarray, reverse: bool) -> tuple[np.ndarray, np.ndarray, np
                 count = max(count, node + 1)
     levels[-1] = count
     return parents, symbols, levels, at
+
+
+@numba.njit(cache=True)
+def _prune(forest: Forest, keep: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The roots, and the states that lead to a leaf in `keep` (rounds, utterances, k), as indices of (nodes, k).
+
+    Also each state's place among them, (nodes, k).
+    """
+    n, u, k = keep.shape
+    needed = np.zeros((forest.levels[-1], k), np.int64)
+    needed[:n] = 1
+    for row, utterance, thing in np.ndindex(n, u, k):
+        node = forest.leaves[row, utterance]
+        while keep[row, utterance, thing] and not needed[node, thing]:
+            needed[node, thing], node = 1, forest.parents[node]
+    return np.flatnonzero(needed), (needed.cumsum() - 1).reshape(needed.shape)
 
 
 @kernel
@@ -160,8 +184,8 @@ def _step(
 
 @kernel
 def _step_back(
-    start: int,
-    stop: int,
+    rows: np.ndarray,
+    slots: np.ndarray,
     parents: np.ndarray,
     symbols: np.ndarray,
     gates: np.ndarray,
@@ -171,23 +195,24 @@ def _step_back(
     d_products: np.ndarray,
     d_table: np.ndarray,
 ) -> None:
-    """Adds one level's gradients to its parents' `d_cell` and `d_products`, and to `d_table`."""
+    """Adds the gradients of one level's `rows` to their parents' `d_cell` and `d_products`, and to `d_table`."""
     d_gate, dc = np.empty(4 * SIZE, np.float32), np.empty(SIZE, np.float32)
-    for node in range(start, stop):
+    for row in rows:
+        node, k = divmod(row, cell.shape[1])
         parent, symbol = parents[node], symbols[node]
-        for k in range(cell.shape[1]):
-            # Few outputs a loop: with more, the compiler cannot rule out overlaps and gives up on vectors.
-            for j in range(SIZE):
-                o, squashed = gates[node, k, OUTPUT + j], _tanh(cell[node, k, j])
-                dc[j] = d_cell[node, k, j] + d_hidden[node, k, j] * o * (ONE - squashed * squashed)
-                d_gate[OUTPUT + j] = d_hidden[node, k, j] * squashed * o * (ONE - o)
-            for j in range(SIZE):
-                i, f, g = gates[node, k, j], gates[node, k, FORGET + j], gates[node, k, CANDIDATE + j]
-                d_gate[j] = dc[j] * g * i * (ONE - i)
-                d_gate[FORGET + j] = dc[j] * cell[parent, k, j] * f * (ONE - f)
-                d_gate[CANDIDATE + j] = dc[j] * i * (ONE - g * g)
-            for j in range(SIZE):
-                d_cell[parent, k, j] += dc[j] * gates[node, k, FORGET + j]
-            for j in range(4 * SIZE):
-                d_products[parent, k, j] += d_gate[j]
-                d_table[symbol, j] += d_gate[j]
+        here, above = slots[node, k], slots[parent, k]
+        # Few outputs a loop: with more, the compiler cannot rule out overlaps and gives up on vectors.
+        for j in range(SIZE):
+            o, squashed = gates[node, k, OUTPUT + j], _tanh(cell[node, k, j])
+            dc[j] = d_cell[here, j] + d_hidden[here, j] * o * (ONE - squashed * squashed)
+            d_gate[OUTPUT + j] = d_hidden[here, j] * squashed * o * (ONE - o)
+        for j in range(SIZE):
+            i, f, g = gates[node, k, j], gates[node, k, FORGET + j], gates[node, k, CANDIDATE + j]
+            d_gate[j] = dc[j] * g * i * (ONE - i)
+            d_gate[FORGET + j] = dc[j] * cell[parent, k, j] * f * (ONE - f)
+            d_gate[CANDIDATE + j] = dc[j] * i * (ONE - g * g)
+        for j in range(SIZE):
+            d_cell[above, j] += dc[j] * gates[node, k, FORGET + j]
+        for j in range(4 * SIZE):
+            d_products[above, j] += d_gate[j]
+            d_table[symbol, j] += d_gate[j]

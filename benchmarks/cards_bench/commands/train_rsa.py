@@ -82,12 +82,15 @@ def _train(
     /,
     **settings: Any,
 ) -> None:
-    from cards_agents.rsa.runs import train
-    from cards_agents.rsa.training import Settings
     from cards_env.reference import download, read_corpus
 
-    chosen, command = Settings(**settings), shlex.join(["cards-bench", *sys.argv[1:]])
-    records = train(name, read_corpus(corpus or download.default_folder()), out, chosen, kind, s0, pragmatic, command)
+    rounds = read_corpus(corpus or download.default_folder())  # before torch loads, so a wrong file is refused at once
+
+    from cards_agents.rsa.runs import train
+    from cards_agents.rsa.training import Settings
+
+    command = shlex.join(["cards-bench", *sys.argv[1:]])
+    records = train(name, rounds, out, Settings(**settings), kind, s0, pragmatic, command)
     for model, record in records.items():
         measure = "accuracy" if "objective" in record else "log-likelihood"
         print(
