@@ -18,7 +18,7 @@ from cards_agents.rsa.text import PAD
 SIZE = 100  # of a hidden state. As a constant, it lets the compiler unroll the kernels
 FORGET, CANDIDATE, OUTPUT = SIZE, 2 * SIZE, 3 * SIZE  # where each gate starts, after the input gate
 UTTERANCES_PER_FOREST = 512  # keeps a level's arrays in the processor's cache
-NEGLIGIBLE = 1e-5  # the share of the incoming gradient that those readings may have between them
+NEGLIGIBLE = 1e-6  # the share of the incoming gradient that those readings may have between them
 HALF, ONE = np.float32(0.5), np.float32(1)
 kernel = numba.njit(cache=True, fastmath=True, error_model="numpy")
 
