@@ -46,7 +46,7 @@ class _Player(BatchAgent):
 
     def act_batch(self, observations: Arrays, live: np.ndarray) -> np.ndarray:
         space = self.game.action_space(self.seat)
-        actions = np.zeros((len(live), *space.shape), space.dtype)
+        actions = np.zeros((len(live), *(space.shape or ())), space.dtype)
         acting = live & (observations["my_turn"][:, 0] > 0)
         seen = {key: array[acting] for key, array in observations.items()}
         if acting.any() and self.seat == LISTENER:

@@ -19,7 +19,8 @@ def attention_picture(listener: Listener, text: str, grids: ArrayLike) -> Figure
 
     A word's map is the darker, the more that word set the grids apart.
     """
-    beliefs, (kind, hsl) = listener.listen([text], [grids])[0], check_contexts([grids])
+    kind, hsl = check_contexts([grids])  # type: ignore[arg-type]
+    beliefs = listener.listen([text], hsl)[0]
     if kind != "grid" or not isinstance(meaning := listener.meanings[kind], AttentiveMeaning):
         raise InputError("Only the attentive listener attends to cells, and only on grids.")
     tokens = meaning.vocabulary.encode([text])
@@ -29,7 +30,7 @@ def attention_picture(listener: Listener, text: str, grids: ArrayLike) -> Figure
     rows = -(-len(words) // WORDS_A_ROW)
 
     figure = Figure(figsize=(8, 2.2 + 1.1 * rows), layout="constrained")
-    top, bottom = figure.subfigures(2, height_ratios=[2, rows])
+    top, bottom = figure.subfigures(2, height_ratios=[2, rows], squeeze=False).ravel()
     bare = {"squeeze": False, "subplot_kw": {"xticks": [], "yticks": []}}
     top.suptitle(" ".join(text.split())[:90], parse_math=False)
     for axes, grid, belief in zip(top.subplots(1, len(beliefs), **bare)[0], hsl[0], beliefs, strict=True):

@@ -42,7 +42,7 @@ def final_states(tokens: Tensor, initial: Tensor, table: Tensor, recurrent: Tens
 
 class _TreeLstm(torch.autograd.Function):
     @staticmethod
-    def forward(  # type: ignore[override]
+    def forward(
         ctx: Any, tokens: Tensor, initial: Tensor, table: Tensor, recurrent: Tensor, reverse: bool, training: bool
     ) -> Tensor:
         k, finals = initial.shape[1], []
@@ -65,7 +65,7 @@ class _TreeLstm(torch.autograd.Function):
         return torch.from_numpy(np.concatenate(finals))
 
     @staticmethod
-    def backward(ctx: Any, d_finals: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
+    def backward(ctx: Any, d_finals: Tensor) -> tuple[Tensor | None, ...]:
         d_table, d_recurrent, d_initial = torch.zeros(ctx.table_shape), torch.zeros_like(ctx.recurrent), []
         sizes = d_finals.abs().sum(dim=-1)
         ranked = sizes.flatten().sort().values

@@ -102,7 +102,7 @@ def mistype(text: str, rng: np.random.Generator) -> str:
         return text
     word = words[rng.integers(len(words))]
     place = rng.integers(word.start(), word.end() - 1)
-    one, two = text[place : place + 2]
+    one, two = text[place], text[place + 1]
     slip = rng.choice([two, one + one + two, two + one, chr(ord("a") + rng.integers(26)) + two])
     return text[:place] + slip + text[place + 2 :]
 
