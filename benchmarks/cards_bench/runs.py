@@ -73,7 +73,7 @@ def _jobs_for(suite: Suite) -> int:
 
 
 def _default_folder(name: str, identity: dict[str, Any]) -> Path:
-    stem = re.sub(r"[^\w-]+", "-", name)[:60] + "-" + digest(identity)[:6]
+    stem = re.sub(r"[^\w-]+", "-", name, flags=re.ASCII)[:60] + "-" + digest(identity)[:6]
     folders = (RUNS / (stem if number == 1 else f"{stem}-{number}") for number in itertools.count(1))
     return next(
         folder

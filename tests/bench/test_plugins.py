@@ -35,18 +35,7 @@ def test_a_faulty_plugin_fails_its_own_cells_only(cli):
 
 
 def test_the_same_command_plays_again_what_failed(cli):
-    run = [
-        "run",
-        "Cards-v0",
-        "--episodes",
-        5,
-        "--team",
-        "random,random",
-        "--team",
-        "random,agents:Raises",
-        "--out",
-        "a",
-    ]
+    run = ["run", "Cards-v0", "--episodes=5", "--team=random,random", "--team=random,agents:Raises", "--out=a"]
     assert cli(*run).status == 1
     Path("mended").touch()
     assert cli(*run).status == 0 and len(read_run("a").episodes) == 10
@@ -60,7 +49,7 @@ def test_a_newcomer_meets_each_partner_in_each_seat_that_it_takes(cli):
     known, new = ["listenerbot", "liar", "random"], ["agents:Second", "random"]
     due = {f"{one},{other}" for one in known for other in new} | {f"random,{other}" for other in known}
     assert status == 0 and set(read_run("a").scores["team"]) == due | {"listenerbot,listenerbot"}
-    assert "chatter" not in out
+    assert "chatter" not in out and "agents:Second does best as player_1 beside" in out
 
 
 @pytest.mark.parametrize(
@@ -78,7 +67,14 @@ def test_check_says_what_to_mend(cli, agent, status, words):
 
 
 EXAMPLE_SCRIPT = """
+from pathlib import Path
 import gymnasium, pettingzoo.test, cards_env
+from cards_bench import read_run
+from cards_bench.play.opening import open_session
+from cards_bench.report.page import write_report
+from cards_bench.runs import run_suite
+from cards_bench.suite import Setting, Suite
+from cards_env.sb3 import make_vec_env
 from gymnasium.utils.env_checker import check_env
 from cards_bench.checking import check_agent
 from cards_bench.episodes import play
@@ -96,6 +92,12 @@ class Echo(cards_env.BatchAgent):
     def act_batch(self, observations, live):
         return observations["observation"].argmax(1)
 
+assert make_vec_env("Signal-v0", 8).reset()["observation"].shape == (8, 4)
+results = read_run(run_suite(Suite("own", (Setting("Signal-v0", episodes=20, crossplay=("random",)),)), "own"))
+assert "episode 0" in write_report(results)[0].read_text("utf-8")
+with open_session("Signal-v0", out=Path("played")) as session:
+    assert "end" in session.move(session.state()["turn"], 1)
+
 won = play("Signal-v0", [Echo, Echo], 1000, channel=["open", "muted", "scrambled"]).groupby("channel")["success"].mean()
 assert won["open"] == 1 and abs(won["muted"] - 0.25) < 0.05 and abs(won["scrambled"] - 0.25) < 0.05
 """
@@ -112,5 +114,7 @@ def test_the_example_package_adds_an_agent_and_a_game(tmp_path):
         (info / "entry_points.txt").write_text("".join(points))
         paths = [tmp_path, EXAMPLE]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, paths))} if paths else None
-    done = subprocess.run([sys.executable, "-c", EXAMPLE_SCRIPT], env=environment, capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-c", EXAMPLE_SCRIPT], cwd=tmp_path, env=environment, capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stderr

@@ -12,7 +12,9 @@ from cards_bench import read_run
 from cards_bench.escaping import from_cell, printable, to_cell, to_latex, to_markdown
 from cards_bench.report.page import write_report
 from cards_bench.runs import run_suite
+from cards_bench.setting_tables import Tables
 from cards_bench.suite import Setting, Suite
+from cards_bench.summary import summary
 from cards_env import BatchAgent, agents
 
 SCRIPT, FORMULA, TEX = "<script>document.title='x'</script>", "=1+1", r"\input{a}_&%"
@@ -68,7 +70,7 @@ def test_the_page_works_in_a_browser_and_loads_nothing(folder, page):
     assert page.locator(".heat td:not(.name)").count() == 16
     assert page.locator(".heat th").all_inner_texts().count(SCRIPT) == 1
     assert page.evaluate("[...document.images].every((image) => image.naturalWidth > 100)")
-    assert page.locator("img.curves").is_visible()
+    assert page.locator("img.curves").is_visible() and page.locator("img.ranking").is_visible()
 
     replay = page.locator(".replay[open]")
     assert f"1. player_0: {SCRIPT}" in replay.inner_text()
@@ -84,6 +86,18 @@ def test_a_replay_shows_the_episode_of_the_row(cli):
     for row in read_run("a").episodes.itertuples():
         assert f"episode {row.episode}: won in {row.moves} moves" in Path("a/report.html").read_text(encoding="utf-8")
     assert "Choose from: truthful,listenerbot" in cli("report", "a", "--against", "a,b").err
+
+
+def test_a_newcomers_summary_follows_from_the_rows(tmp_path):
+    setting = Setting("Cards-v0", episodes=200, partners=("liar",), seats=("player_0",))
+    results = read_run(run_suite(Suite("s", (setting,), newcomers=("babbler",)), tmp_path))
+    rows = results.episodes
+    (text,) = summary(Tables(results, "Cards-v0"))
+    assert set(rows["team"]) == {"babbler,liar"}
+    assert text.startswith(f"babbler does best as player_0 beside liar, with {rows['moves'].mean():.2f} moves")
+    assert f"{rows['messages_0'].mean():.2f} messages an episode" in text
+    assert f"{rows['true_0'].sum() / rows['messages_0'].sum():.0%} of them true" in text
+    assert text.endswith("Communication helped 0 of 1 team that talked, and hurt 1.")
 
 
 @settings(max_examples=200, derandomize=True, database=None, deadline=None)

@@ -10,7 +10,9 @@ import pandas as pd
 import pytest
 from filelock import FileLock
 
+from cards_agents.cards.bound import telepathic_moves
 from cards_bench import folder, read_run, referee
+from cards_env import make_game
 
 RUN = ["run", "Cards-v0", "--team", "random,random", "-o", "max_cycles=12"]
 
@@ -23,9 +25,8 @@ def test_a_run_prints_its_table_and_writes_its_rows(cli):
     status, out, _ = cli(*RUN, "--team", "listenerbot,listenerbot", "--episodes", 200, "--seed", 3, "--out", "a")
     rows, manifest = pd.read_csv("a/episodes.csv"), json.loads(Path("a/run.json").read_text())
     assert status == 0 and len(rows) == 400 and not rows.duplicated(["team", "episode"]).any()
-    assert (manifest["format"], manifest["seed"], manifest["finished"]) == (1, 3, True) and manifest["versions"][
-        "numpy"
-    ]
+    assert (manifest["format"], manifest["seed"], manifest["finished"]) == (1, 3, True)
+    assert manifest["versions"]["numpy"]
     bots = rows[rows["team"] == "listenerbot,listenerbot"]
     figures = 100 * bots["success"].mean(), bots["moves"].mean(), bots["moves"][bots["success"] == 1].mean()
     line = next(line for line in out.splitlines() if line.startswith("listenerbot,listenerbot"))
@@ -33,6 +34,12 @@ def test_a_run_prints_its_table_and_writes_its_rows(cli):
     scores = read_run("a").scores.set_index("team").loc["listenerbot,listenerbot"]
     assert (100 * scores["success"], scores["moves"], scores["moves_if_won"]) == pytest.approx(figures)
     assert not Path("a/parts").exists()
+
+
+def test_a_cards_table_shows_the_telepathic_bound_where_there_is_one(cli):
+    bound = telepathic_moves(make_game("Cards-v0", regions=4))
+    assert f"wins in {bound:.2f} moves" in cli(*RUN, "--episodes", 2, "-o", "regions=4").out
+    assert "telepathic" not in cli(*RUN, "--episodes", 2, "-o", "regions=20").out
 
 
 def test_rows_are_the_same_on_one_core_on_two_and_on_a_cluster(cli):

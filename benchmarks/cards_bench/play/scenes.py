@@ -75,6 +75,7 @@ class CardsScene(Scene):
         self.visited: set[int] = set()
         self.card: int | None = None
         self.chat: list[Json] = []
+        self.has_told = False  # a place, since finding the card
         self.moves = -1
         if game.english:
             game.understand("")  # trains the parser now, and not while the person waits for a first answer
@@ -101,6 +102,7 @@ class CardsScene(Scene):
 
     def _add_line(self, text: str, meaning: Formula | None, mine: bool) -> None:
         """`where` is what the words alone would make a literal listener believe."""
+        self.has_told |= mine and meaning is not None and self.card is not None
         belief = self.game.prior * self.game.evidence_of(meaning)
         line = {"mine": mine, "move": self.moves, "text": text, "meaning": meaning and meaning.words}
         self.chat.append(line | {"where": meaning and (belief / belief.sum()).round(4).tolist()})
@@ -117,6 +119,7 @@ class CardsScene(Scene):
             "here": self.here,
             "visited": sorted(self.visited),
             "card": self.card,
+            "told": self.has_told,
             "steps": [[int(a), int(steps[a])] for a in self.observation["action_mask"][: game.search].nonzero()[0]],
             "wait": game.search,
             "messages": [[message.words, game.first_message + n] for n, message in enumerate(game.messages)],

@@ -27,13 +27,12 @@ function stepTo(view, goal) {
   }
 }
 
-function advice({ card, here, chat, maze }, partner) {
+function advice({ card, here, chat, maze, told }, partner) {
   const heard = chat.findLast((line) => !line.mine);
   if (card === null && heard) return `${partner} says: “${heard.text}”`;
   const win = maze ? "both stand on it" : "have both found it by searching, and stand with it";
   if (card === null) return `Find the Ace of Spades. You and your partner win when you ${win}.`;
   if (card !== here) return "Go back to the card.";
-  const told = chat.some((line) => line.mine && line.meaning);
   return told ? `Wait here for ${partner}, or say more.` : "You found it! Tell your partner where, and wait here.";
 }
 
