@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import joblib
-from joblib.externals.loky import process_executor
+from joblib.externals.loky import get_reusable_executor, process_executor
 
 from cards_bench import guests
 from cards_env import InputError
@@ -44,6 +44,8 @@ def workers(jobs: int, scheduler: str | None = None) -> Iterator[Spread]:
             count = jobs if jobs == -1 else whole_number("--jobs, unless it is -1 for all cores,", jobs, 1, MAX_JOBS)
             settings = {"inner_max_num_threads": 1, "initializer": _start_worker}
             stack.enter_context(joblib.parallel_config("loky", n_jobs=count, **settings))
+            if count != 1:  # or idle workers would hold their memory while the rows are read
+                stack.callback(lambda: get_reusable_executor(reuse=True).shutdown(kill_workers=True))
         yield spread
 
 
