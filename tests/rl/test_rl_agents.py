@@ -21,6 +21,11 @@ def test_ppo_wins_cards():
     assert play("Cards-v0", "ppo,ppo", 500).success.mean() >= 0.95
 
 
+def test_ppo_dialog_wins_beside_dialogbot_and_needs_the_channel():
+    rows = play("Cards-v0", "dialogbot,ppo-dialog", 300, channel=("open", "muted")).groupby("channel")
+    assert rows.success.mean()["open"] >= 0.95 and rows.moves.mean()["muted"] > rows.moves.mean()["open"] + 2
+
+
 def test_ppo_is_far_above_random_in_the_maze():
     ppo, random = (play("CardsMaze-v0", team, 50).success.mean() for team in ("ppo,ppo", "random,random"))
     assert ppo > random + 0.5
