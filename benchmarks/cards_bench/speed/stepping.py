@@ -31,9 +31,10 @@ def rate(per_second: float) -> Cell:
 
 def _timed(loop: Iterator[float], setting: Setting, seconds: float) -> Lap:
     next(loop)  # builds the game and its partner
-    run_for(loop, seconds / 4)
     game = setting.make_game()
-    return run_for(loop, seconds, len(game.turns) * (game.max_cycles + 1))
+    episode = len(game.turns) * (game.max_cycles + 1)
+    run_for(loop, seconds, episode)  # warms up, and lets a partner fill its memo
+    return run_for(loop, seconds, episode)
 
 
 def views(settings: list[Setting], seconds: float) -> Table:
@@ -53,6 +54,8 @@ def _pairings(settings: list[Setting], corpus: str | None) -> Iterator[tuple[Set
     """Each built-in agent in each seat that it plays, counting seats that are alike as one."""
     built_in = [name for name, point in installed_agents().items() if point.module.startswith("cards_agents.")]
     for setting in settings:
+        if "symbols" in setting.options:  # the channel that `ppo` was trained on
+            setting = setting._replace(options=setting.options | {"message_length": 2})
         game = setting.make_game()
         for seat in game.seats[-1:] if len(game.turns) == 1 else game.seats:
             for name in built_in:
