@@ -16,23 +16,25 @@ from cards_bench.tables import Table
 NEVER_CUT = 10_000  # columns: a narrow terminal wraps a long line, where rich would drop digits
 
 
-def console() -> Console:
-    return Console(width=NEVER_CUT, markup=False, highlight=False, emoji=False)
+def console(wraps: bool = False) -> Console:
+    return Console(width=None if wraps else NEVER_CUT, markup=False, highlight=False, emoji=False)
 
 
-def print_table(table: Table, title: str) -> None:
+def print_table(table: Table, title: str, wraps: bool = False) -> None:
+    """With `wraps`, the last column is prose, and is folded to fit the terminal."""
     grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for place, heading in enumerate(table.headings):
         grid.add_column(
             Text(textwrap.fill(printable(heading), 10 if place >= table.names else 80)),
             justify="left" if place < table.names else "right",
+            no_wrap=place < len(table.headings) - 1,
         )
     for place, row in enumerate(table.rows):
         cells = [
             Text.assemble(printable(cell.text), (f" {cell.interval}" * bool(cell.interval), "dim")) for cell in row
         ]
         grid.add_row(*cells, style="cyan" if place in table.marked else None)
-    out = console()
+    out = console(wraps)
     out.print(printable(title), style="bold")
     out.print(grid)
     for note in table.notes:
@@ -49,4 +51,4 @@ def print_results(results: Results) -> None:
         if (seeds := tables.seeds()).rows:
             print_table(seeds, f"{title}, over training seeds")
         for sentences in summary(tables) if tables.newcomers else ():
-            console().print(printable(sentences), end="\n\n")
+            console(wraps=True).print(printable(sentences), end="\n\n")

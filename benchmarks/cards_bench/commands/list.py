@@ -10,4 +10,4 @@ def list_all() -> None:
     from cards_bench.terminal import print_table
 
     for table in catalogue():
-        print_table(table, table.title)
+        print_table(table, table.title, wraps=True)

@@ -12,7 +12,7 @@ app = typer.Typer()
 
 @app.command()
 def run(
-    game: Annotated[str | None, typer.Argument(metavar="[GAME]", help="Play only this game.")] = None,
+    game: Annotated[str | None, typer.Argument(metavar="GAME", help="Play only this game.")] = None,
     team: Annotated[list[str] | None, typer.Option(metavar="A,B", help="An agent for each seat. Repeatable.")] = None,
     agent: Annotated[
         list[str] | None,
