@@ -36,7 +36,8 @@ class CountsExtractor(BaseFeaturesExtractor):
         boxes: dict[str, Any] = {key: box for key, box in observation_space.items() if key != "action_mask"}
         texts = [key for key, box in boxes.items() if is_text(box)]
         numbers = [key for key in boxes if key not in texts]
-        columns = []  # for each feature: its entry of the observation, where it is 0, its range, and its limits
+        # For each feature: its entry of the observation, where it is 0, its range, and its limits.
+        columns: list[tuple[float, ...]] = []
         ranges = [
             (low, high, boxes[key].dtype.kind in "iu")
             for key in numbers
