@@ -173,23 +173,22 @@ class Batch:
     def observe_one(self, seat: str, index: int = 0) -> Arrays:
         return {key: array[index].copy() for key, array in self.rules.observations[seat].items()}
 
-    def observe_first(self) -> dict[str, Arrays]:
-        """`observe_one` of game 0 for every seat, in half the time."""
-        observations: dict[str, Arrays] = {}
-        for seat, rows in self._first_rows:
-            seen = observations[seat] = {}
-            for key, copy in rows:
-                seen[key] = copy()
-        return observations
-
     @cached_property
-    def _first_rows(self) -> list[tuple[str, list[tuple[str, Callable[[], np.ndarray]]]]]:
-        shown = self.rules.observations.items()
-        return [(seat, [(key, array[0].copy) for key, array in seen.items()]) for seat, seen in shown]
+    def observers(self) -> tuple[Callable[[], Arrays], ...]:
+        """For each seat, a function that gives `observe_one` of game 0, in half the time."""
+        return tuple(_copier(self.rules.observations[seat]) for seat in self.game.seats)
 
     def __getstate__(self) -> dict[str, Any]:
-        """In a copy, `_first_rows` would no longer be views of the rules' arrays."""
-        return {name: value for name, value in vars(self).items() if name != "_first_rows"}
+        """In a copy, `observers` would go on reading the original's arrays."""
+        return {name: value for name, value in vars(self).items() if name != "observers"}
+
+
+def _copier(arrays: Arrays) -> Callable[[], Arrays]:
+    copies = [(key, array[0].copy) for key, array in arrays.items()]
+    if len(copies) != 3:
+        return lambda: {key: copy() for key, copy in copies}
+    (a, copy_a), (b, copy_b), (c, copy_c) = copies  # the commonest size: written out, it saves a tenth of a round
+    return lambda: {a: copy_a(), b: copy_b(), c: copy_c()}
 
 
 def _keep_freed_memory(step_bytes: int) -> None:

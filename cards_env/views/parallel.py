@@ -11,8 +11,8 @@ from cards_env.views.two_seats import TwoSeats
 class ParallelView(TwoSeats, pettingzoo.ParallelEnv):
     def reset(self, seed: int | None = None, options: dict | None = None) -> tuple[dict[str, Arrays], dict[str, dict]]:
         self._start(seed)
-        a, b = self.game.seats
-        return self.batch.observe_first(), {a: {"success": False}, b: {"success": False}}
+        (a, b), (observe_a, observe_b) = self.game.seats, self.batch.observers
+        return {a: observe_a(), b: observe_b()}, {a: {"success": False}, b: {"success": False}}
 
     def step(self, actions: dict[str, Any]) -> tuple[dict, dict, dict, dict, dict]:
         self._check_running()
@@ -22,9 +22,9 @@ class ParallelView(TwoSeats, pettingzoo.ParallelEnv):
         reward, terminated, truncated, success = self._advance()
         if terminated or truncated:
             self.agents = []
-        a, b = self.game.seats
+        (a, b), (observe_a, observe_b) = self.game.seats, batch.observers
         return (
-            batch.observe_first(),
+            {a: observe_a(), b: observe_b()},
             {a: reward, b: reward},
             {a: terminated, b: terminated},
             {a: truncated, b: truncated},
