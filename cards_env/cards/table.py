@@ -74,7 +74,7 @@ def _speak_english(
     typed: np.ndarray,  # (games, bytes), as are `said` and `heard`
     said: np.ndarray,
     heard: np.ndarray,
-    sentences: np.ndarray,  # the phrases that have each message's meaning, one message after another
+    sentences: np.ndarray,  # the ways to say each message, one message after another
     starts: np.ndarray,  # (messages + 1,)
     channel: int,
     noise: np.ndarray,
@@ -166,10 +166,9 @@ class Table(Rules):
         # English is carried by `_speak_english`, so `_talk_and_judge` delivers nothing.
         self._channel = MUTED if game.english else CHANNELS.index(channel)
         if game.english:
-            phrases = game.world.phrases
-            rows = [[row for row, each in enumerate(phrases.formulae) if each == said] for said in game.messages]
-            self._sentences = encode([phrases.texts[row] for group in rows for row in group])
-            self._sentence_starts = np.cumsum([0, *map(len, rows)])
+            groups = [game.world.sentences(message) for message in game.messages]
+            self._sentences = encode([text for group in groups for text in group])
+            self._sentence_starts = np.cumsum([0, *map(len, groups)])
             self._said = {seat: np.zeros_like(self.observations[seat]["message"]) for seat in SEATS}
             self._typed = {seat: np.zeros_like(said) for seat, said in self._said.items()}
 

@@ -54,6 +54,18 @@ FRAMES = ["{}"] * 5 + [
     "got it, {}", "{}!", "I'm standing {} now", "you want to be {}", "there's one {}", "{} is where I am",
     "we need to be {}", "meet me {}",
 ]  # fmt: skip
+PLAIN_FRAMES = [
+    "It's {}.", "The card is {}.", "The ace is {}.", "Look {}.", "Meet me {}.", "You want to be {}.",
+    "The ace of spades is {}.", "We need to be {}.",
+]  # fmt: skip
+PLAIN_PLACES = {
+    "middle": ["in the middle", "in the center", "in the middle of the board", "in the central area"],
+    "top": ["at the top", "in the upper part", "at the top of the board", "in the north"],
+    "bottom": ["at the bottom", "in the lower part", "at the bottom of the board", "in the south"],
+    "left": ["on the left", "on the left side", "on the left side of the board", "in the west"],
+    "right": ["on the right", "on the right side", "on the right side of the board", "in the east"],
+}
+UPPER_OR_LOWER = {"top": "upper", "bottom": "lower"}
 CHATTER = [
     "hi", "hello there", "hey", "ok", "okay sounds good", "yes", "no", "thanks", "thank you", "good luck", "lol",
     "sorry", "where are you?", "where is it?", "did you find it?", "any luck?", "still looking", "I found it", "got it",
@@ -89,3 +101,15 @@ def sentence(formula: Formula, rng: np.random.Generator) -> str:
     where = " ".join(f"{pick(PREPOSITIONS[manner])} {spot} {pick(WALLS) if has('wall') else ''}".split())
     text = pick(FRAMES).format(where)
     return text[0].upper() + text[1:] if rng.random() < 0.2 else text
+
+
+def plain_sentences(message: Formula) -> list[str]:
+    """Well-formed ways to say one of the game's messages. The rougher ones above are for training the parser."""
+    if message.domain != BOARD:
+        places = [f"in the {name}" for name in PLACES[message.domain] if "like" not in name and len(name) > 1]
+    elif len(message.literals) == 2:
+        row, side = message.literals
+        places = [f"at the {row} {side}", f"in the {UPPER_OR_LOWER[row]} {side}", f"in the {row} {side} area"]
+    else:
+        places = PLAIN_PLACES[message.literals[0]]
+    return [frame.format(place) for frame in PLAIN_FRAMES for place in places]

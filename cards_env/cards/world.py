@@ -12,7 +12,7 @@ from cards_env.cards.board import DATA, Board, default_board
 from cards_env.cards.formula import BOARD, DIRECTIONS, NOTHING, Formula
 from cards_env.cards.generated import generate_phrases
 from cards_env.cards.phrases import Phrases, read_phrases
-from cards_env.cards.templates import CHATTER
+from cards_env.cards.templates import CHATTER, plain_sentences
 from cards_env.errors import InputError, a_path, whole_number
 from cards_env.storage import Arrays, StrPath, cached_arrays, digest
 
@@ -62,6 +62,12 @@ class World:
         key = digest(FORMAT, list(map(reading.words, texts)), formulae, parser.STRENGTH)
         arrays = cached_arrays("parser", key, lambda: parser.Parser.train(texts, formulae, reading.words).arrays)
         return parser.Parser(arrays, reading.words)
+
+    def sentences(self, message: Formula) -> list[str]:
+        """What a speaker may say for a message: people's own phrases where there are any."""
+        if self.phrases.generated:
+            return plain_sentences(message)
+        return [text for text, each in zip(self.phrases.texts, self.phrases.formulae, strict=True) if each == message]
 
     def read(self, text: str) -> Formula | None:
         """Where a message says that the card is, as an attested formula, or None if it names no place."""

@@ -5,6 +5,7 @@ Omission".
 """
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,7 +14,7 @@ import numpy as np
 from cards_env.errors import InputError, one_of
 from cards_env.reference import ltprg, monroe
 from cards_env.reference.contexts import KINDS
-from cards_env.reference.rounds import SPLITS, pack, unpack_texts
+from cards_env.reference.rounds import SPLITS, Round, pack, unpack_texts
 from cards_env.storage import StrPath, cached_arrays, digest
 
 FORMAT = 1  # of the cached parse
@@ -75,6 +76,7 @@ def read_corpus(path: StrPath, split: str | None = None, kind: str | None = None
     path = Path(path).expanduser()
     if not path.exists():
         raise InputError(f"There is no corpus at {path}. `cards-bench data fetch` downloads one.")
+    parse: Callable[[Path, int], list[Round]]
     if path.is_dir():
         files, parse = ltprg.tree_files(path), ltprg.read_tree
     else:

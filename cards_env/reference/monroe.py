@@ -48,7 +48,7 @@ def read_csv(path: Path, max_bytes: int) -> list[Round]:
     games, contents = table["gameid"].tolist(), table["contents"].tolist()
     facts = np.column_stack([conditions, splits, is_target, colors])
     rounds: dict[tuple[str, int], tuple[int, Round]] = {}
-    for row in sorted(np.flatnonzero(counts), key=sent.__getitem__):
+    for row in sorted(np.flatnonzero(counts).tolist(), key=sent.__getitem__):
         key = games[row], int(numbers[row])
         if key not in rounds:
             objects = colors[row].reshape(3, 1, 3).repeat(9, axis=1)

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 import cards_env
 from cards_bench.reproduce import vogel2013_language as language
 from cards_env import InputError, decode
+from cards_env.cards import generate_maze
 from cards_env.reference import read_corpus
 
 GAME = cards_env.make_game("Cards-v0", english=True, vocabulary="full")
@@ -71,9 +72,17 @@ def test_each_message_goes_out_in_many_sentences_and_is_understood(name):
     seen = batch.step({"player_0": game.first_message + said, "player_1": np.full(2000, game.search)})[0]
     heard, evidence = game.hear(seen["player_1"])
     assert (heard == said).all() and (evidence == game.likelihood[said]).all()
-    assert len(set(decode(seen["player_1"]["message"][said == 0]))) > 40
+    assert len(set(decode(seen["player_1"]["message"][said == 0]))) > 20
     assert not game.field(seen["player_1"], "just_heard").any(), "the hearer gets the sentence alone"
     assert not seen["player_0"]["message"].any()
+
+
+@pytest.mark.parametrize("board", [None, generate_maze(5, 9, seed=3)], ids=["ours", "a maze"])
+def test_every_sentence_that_a_speaker_may_say_is_read_as_it_was_meant(board):
+    game = cards_env.make_game("Cards-v0", vocabulary="full", board=board)
+    assert "The card is on the left." in game.world.sentences(game.messages[3])
+    for message in game.messages:
+        assert set(map(game.understand, game.world.sentences(message))) == {message}
 
 
 @pytest.mark.parametrize("name", GAMES)
