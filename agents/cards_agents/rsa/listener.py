@@ -1,6 +1,6 @@
 """Algorithm 1: a literal or pragmatic listener over any meaning function, with alternatives drawn from s0."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import torch
@@ -52,6 +52,15 @@ def believe(meanings: Tensor, alpha: float) -> Tensor:
     return RSA(alpha, utterance_prior=prior).listener(meanings, depth=1)[:, 0]
 
 
+def alike(lengths: np.ndarray, at_once: int) -> Iterator[np.ndarray]:
+    """Batches of indices, from short to long. No length in a batch is over 1.5 times another, which spares padding."""
+    order = lengths.argsort(kind="stable")
+    classes = np.floor(np.log(lengths[order]) / np.log(1.5))
+    for rows in np.split(order, np.flatnonzero(np.diff(classes)) + 1):
+        for start in range(0, len(rows), at_once):
+            yield rows[start : start + at_once]
+
+
 class Listener:
     """Has a meaning function for each kind of object that it knows. With an s0 for each, it reasons pragmatically."""
 
@@ -74,10 +83,8 @@ class Listener:
         meaning, rng = self.meanings[kind], rng or np.random.default_rng(0)
         tokens = meaning.vocabulary.encode(list(texts))
         lengths = (tokens != PAD).sum(axis=1)
-        order, at_once = lengths.argsort(kind="stable"), ROUNDS_AT_ONCE[meaning.device.type]
         beliefs = np.empty(hsl.shape[:2])
-        for start in range(0, len(order), at_once):
-            rows = order[start : start + at_once]
+        for rows in alike(lengths, ROUNDS_AT_ONCE[meaning.device.type]):
             heard = torch.from_numpy(tokens[rows, : lengths[rows[-1]]]).to(meaning.device)
             objects = features(hsl[rows], meaning.device)
             unsaid = alternatives(meaning, self.s0[kind], objects, rng) if self.s0 else None

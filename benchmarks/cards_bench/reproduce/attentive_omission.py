@@ -18,9 +18,9 @@ from cards_env.reference import Corpus
 from cards_env.reference.contexts import KINDS
 from cards_env.storage import atomic
 
-STEPS = {None: 2000, 1000: 600, 250: 300}  # by the number of training rounds of each kind; None is all
+STEPS = {None: 1000, 250: 250}  # by the number of training rounds of each kind; None is all
 SAMPLES = 2  # alternatives for each object in a training step
-SCORED = Settings(dev_rounds=5000)
+SCORED = Settings(dev_rounds=4000)
 WAYS = {
     "l0 training, l0 test": ("l0", "l0"),
     "l0 training, l1 test": ("l0", "l1"),

@@ -25,7 +25,7 @@ def lengths(corpus: Corpus) -> Figure:
     figure = Figure(figsize=(6, 3), layout="constrained")
     axes = figure.subplots()
     words = [[min(len(split_words(text)), LONGEST) for text in corpus.select(kind=kind).texts] for kind in KINDS]
-    axes.hist(words, LONGEST, (0.5, LONGEST + 0.5), density=True, label=[NAMES[kind] for kind in KINDS])
+    axes.hist(words, bins=LONGEST, range=(0.5, LONGEST + 0.5), density=True, label=[NAMES[kind] for kind in KINDS])
     axes.set(xlabel=f"tokens in an utterance (the last bar is {LONGEST} or more)", ylabel="share of rounds")
     axes.legend(frameon=False)
     return figure
