@@ -11,7 +11,7 @@ from cards_env.storage import Arrays, StrPath, atomic
 from cards_env.streams import stream
 
 MOST_FRAMES = 400  # a longer game shows every second step, or every fourth, and so on
-LAST_FRAME_MS = 2500
+SPEECH_MS, LAST_FRAME_MS = 1500, 2500
 
 
 def save_gif(
@@ -33,15 +33,17 @@ def save_gif(
     batch = make_batch(game, 1, False, **options)
     batch.start(seed, whole_number("deal", deal, 0, 2**62))
     rules, stride = batch.rules, 1
-    frames: list[Image] = []
+    frames: list[tuple[Image, int]] = []
     for step, beliefs in enumerate(_play(batch, team, seed)):
         if step % stride == 0 or not batch.live[0]:
             if len(frames) == MOST_FRAMES:
                 frames, stride = frames[::2], 2 * stride
-            frames.append(rules.draw_picture(0, beliefs).quantize(255, dither=Dither.NONE))
-    durations = [frame_ms] * (len(frames) - 1) + [LAST_FRAME_MS]
+            speaks = any(said.any() for said in rules.spoken().values())
+            duration = max(frame_ms, SPEECH_MS * speaks) if batch.live[0] else LAST_FRAME_MS
+            frames.append((rules.draw_picture(0, beliefs).quantize(255, dither=Dither.NONE), duration))
+    (first, *rest), durations = zip(*frames, strict=True)
     with atomic(Path(path)) as scratch:
-        frames[0].save(scratch, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0)
+        first.save(scratch, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
     return bool(rules.success[0]), int(rules.moves[0])
 
 

@@ -44,6 +44,8 @@ def test_a_gif_has_a_frame_for_each_move_with_the_beliefs(tmp_path):
     assert cards_env.save_gif(tmp_path / "a.gif", "Cards-v0", [Talker, Talker], max_cycles=3) == (False, 3)
     with Image.open(tmp_path / "a.gif") as gif:
         assert (gif.n_frames, gif.info["duration"]) == (4, 500) and gif.width > 800
+        gif.seek(1)
+        assert gif.info["duration"] == 1500  # time to read what was said
     assert [path.name for path in tmp_path.iterdir()] == ["a.gif"]
 
 
