@@ -68,7 +68,8 @@ class Tables:
         channel = self.results.manifest["channels"][0]
         resampled = ", resampled by human game" * ("source" in setting["labels"])
         notes = [
-            f"{' or '.join(f'{count:,}' for count in counts) or 'No'} episodes a team, as {','.join(setting['seats'])}"
+            f"{' or '.join(f'{count:,}' for count in counts) or 'No'} episode{'s' * (counts != [1])} a team, "
+            f"as {','.join(setting['seats'])}"
             f"{f', on a {channel} channel' * (channel != 'open')}. Brackets are 95% intervals{resampled}."
         ]
         if self.outcome == "moves":
