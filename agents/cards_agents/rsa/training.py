@@ -39,6 +39,7 @@ class Settings:
     steps: int | None = None
     check_every: int | None = None
     patience: int | None = None
+    batch_size: int | None = None
     dev_rounds: int = 20_000  # at most this many dev rounds of a kind choose the checkpoint
     samples: int = SAMPLES  # alternatives for each object in a pragmatic training step
     alpha: float = ALPHA
@@ -46,7 +47,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         whole_number("seed", self.seed, 0, 2**32 - 1)
-        for name in ("rounds", "steps", "check_every", "patience", "dev_rounds"):
+        for name in ("rounds", "steps", "check_every", "patience", "batch_size", "dev_rounds"):
             if getattr(self, name) is not None:
                 whole_number(name, getattr(self, name), 1, 10**9)
         whole_number("samples", self.samples, 1, POOL)
@@ -57,7 +58,7 @@ class Settings:
             raise InputError(f"torch {torch.__version__} finds no CUDA device here. Use the device cpu.")
 
     def adjust(self, schedule: Schedule) -> Schedule:
-        changes = {name: getattr(self, name) for name in ("steps", "check_every", "patience")}
+        changes = {name: getattr(self, name) for name in ("steps", "check_every", "patience", "batch_size")}
         return replace(schedule, **{name: value for name, value in changes.items() if value})
 
     def build(self, model: Callable[[], M]) -> M:

@@ -21,7 +21,10 @@ from cards_env.storage import write_text
 QUICK_ROUNDS = 1000  # of each kind and split
 CAVEATS = {
     "full": [],
-    "short": ["Short: fewer steps than the paper, and 2 alternatives an object in training where it draws 10."],
+    "short": [
+        "Short: fewer steps than the paper, and 2 alternatives an object in training where it draws 10.",
+        "The runs on few rounds take batches of 32, where it takes 128.",
+    ],
     "quick": [f"Quick: {QUICK_STEPS} steps on {QUICK_ROUNDS:,} rounds, far short of the paper."],
 }
 

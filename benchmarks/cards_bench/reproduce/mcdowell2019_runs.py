@@ -21,7 +21,7 @@ from cards_env.storage import atomic, write_text
 OBJECTIVES = ("l0", "l1")
 SIZES = (250, 750, 2000, None)  # None is every round that people got right
 CURVE_ROUNDS = 4000  # of each split, on which a run on few rounds is scored
-SHORT_STEPS = {"color": (120, 240, 480, 1000), "grid": (120, 240, 600, 1500)}  # for each of SIZES
+SHORT_STEPS = {"color": (600, 600, 800, 1000), "grid": (800, 1000, 1200, 1500)}  # for each of SIZES
 QUICK_STEPS = 60
 
 
@@ -43,8 +43,8 @@ class Run:
             return replace(full, steps=QUICK_STEPS, samples=2)
         if effort == "short":
             steps = SHORT_STEPS[self.kind][SIZES.index(self.rounds)]
-            every, dev = (steps // 4, 1250) if self.rounds else (250, 3000)
-            return replace(full, steps=steps, check_every=every, dev_rounds=dev, samples=2)
+            every, dev, batch = (200, 1250, 32) if self.rounds else (250, 3000, None)
+            return replace(full, steps=steps, check_every=every, dev_rounds=dev, batch_size=batch, samples=2)
         # Few rounds are overfitted within the paper's 500 steps between checks.
         return replace(full, check_every=50, dev_rounds=CURVE_ROUNDS) if self.rounds else full
 
