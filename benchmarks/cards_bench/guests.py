@@ -78,13 +78,14 @@ class Guest:
     traits: Traits
 
     def __init__(self) -> None:
-        self._file = tempfile.NamedTemporaryFile(prefix="cards-guest-")  # noqa: SIM115
-        self.at = np.memmap(self._file, np.int64, "w+", shape=2)
+        with tempfile.NamedTemporaryFile(prefix="cards-guest-", delete=False) as file:
+            self._file, self.at = file.name, np.memmap(file, np.int64, "w+", shape=2)
         self.process = subprocess.Popen(
-            [sys.executable, "-c", START, self._file.name, *sys.path],
+            [sys.executable, "-c", START, self._file, *sys.path],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=ONE_THREAD | {"PYTHONHASHSEED": "0"} | dict(os.environ),
+            start_new_session=True,  # Ctrl+C is for the run, which then ends its guests
         )
         self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
         threading.Thread(target=self._listen, daemon=True).start()
@@ -106,7 +107,7 @@ class Guest:
         with suppress(OSError):
             self.process.stdin.close()  # type: ignore[union-attr]
         self.process.wait()
-        self._file.close()
+        _forget(self._file)
 
     def _listen(self) -> None:
         assert self.process.stdout is not None
@@ -136,6 +137,12 @@ class Guest:
             return reply
         self.close()
         raise Misplay(f"gave no answer in {limit:g} s (--timeout sets the limit)", int(self.at[0]))
+
+
+def _forget(at_file: str) -> None:
+    """The file is of no use once both sides have mapped it. Whichever can removes it, so a killed run leaves none."""
+    with suppress(OSError):
+        Path(at_file).unlink()
 
 
 class Unplayable:
@@ -177,7 +184,8 @@ def serve(at_file: str) -> None:
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     at = np.asarray(np.memmap(at_file, np.int64, "r+", shape=2))
-    with suppress(EOFError, KeyboardInterrupt):
+    _forget(at_file)
+    with suppress(EOFError, BrokenPipeError):
         while True:
             verb, *arguments = pickle.load(requests)
             reply: Any = None

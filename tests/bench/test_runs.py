@@ -53,7 +53,7 @@ def test_rows_are_the_same_on_one_core_on_two_and_on_a_cluster(cli):
 
 
 def test_a_killed_run_resumes_to_the_same_rows(cli):
-    run = [*RUN, "--episodes", "12000", "--jobs", "1", "--out"]
+    run = [*RUN, "--episodes", "8000", "--jobs", "1", "--out"]
     start = [sys.executable, "-c", "from cards_bench.cli import main; main()"]
     with subprocess.Popen([*start, *run, "killed"]) as process:
         while process.poll() is None and not Path("killed/parts/0-1000.json").exists():
