@@ -8,11 +8,12 @@ import torch
 import cards_env
 from cards_agents import load_listener
 from cards_agents.rsa import fitting
+from cards_agents.rsa.checkpoints import SHIPPED
 from cards_agents.rsa.model import read_tensors
 from cards_agents.rsa.runs import train
-from cards_agents.rsa.training import Settings
+from cards_agents.rsa.training import Settings, dev_rounds
 from cards_bench.cli import main
-from cards_bench.reproduce import mcdowell2019
+from cards_bench.reproduce import attentive, attentive_omission, mcdowell2019
 from cards_bench.reproduce.studies import over_seeds_and_games
 from cards_env import CannotPlay, InputError
 
@@ -41,12 +42,6 @@ def test_attentive_learns_to_hear_and_speak_another_language(toy, tmp_path):
     speaker = cards_env.make_agent(tmp_path, cards_env.make_game("ColorReference-v0"), "speaker_0")
     speaker.reset(np.random.default_rng(0))
     assert np.mean(np.array(speaker.describe(test.contexts, test.target)) == test.texts) > 0.7
-
-
-def test_attentive_trains_pragmatically(toy, l1, tmp_path):
-    records = train("attentive", toy, tmp_path, BRIEF, "color", s0_from=l1, pragmatic=True)
-    assert records["attentive"]["objective"] == "l1"
-    assert load_listener(tmp_path).s0.keys() == {"color"}
 
 
 @pytest.mark.parametrize("name", ["l1", "attentive"])
@@ -122,3 +117,23 @@ def test_an_interval_allows_for_seeds_and_for_games():
     assert (low, high) == pytest.approx((0.2 - 1.2706, 0.2 + 1.2706), abs=1e-3)  # Student's t is 12.706
     _, low, high = over_seeds_and_games(np.array([games % 2] * 2, float), games)
     assert (low, high) == pytest.approx((0.5 - 0.049, 0.5 + 0.049), abs=5e-3)
+
+
+def test_the_attentive_report_scores_the_shipped_listener(toy, tmp_path, monkeypatch):
+    monkeypatch.setattr(attentive, "FRESH_ROUNDS", 20)
+    monkeypatch.setattr(attentive, "STRANGER_STEPS", 2)
+    listening, _, speaking = attentive.measure(toy, "attentive", tmp_path)
+    assert listening.rows[0][2].text == f"{100 * accuracy('attentive', toy.select('test', 'color')):.2f}"
+    assert listening.rows[1][2].text == "100.00"
+    assert [row[1].text for row in speaking.rows] == ["people", "attentive", "s1", "s0"] * 2
+    assert "attention.png" in (tmp_path / "report.md").read_text()
+
+
+def test_the_omission_study_trains_both_ways(toy, tmp_path, monkeypatch):
+    monkeypatch.setattr(attentive_omission, "STEPS", {20: 1})
+    monkeypatch.setattr(attentive_omission, "SCORED", Settings(dev_rounds=20))
+    table = attentive_omission.study(toy, tmp_path, SHIPPED, seeds=1, workers=1, device="cpu")
+    literal, pragmatic = (tmp_path / "runs" / f"{objective}-20-0" for objective in ("l0", "l1"))
+    assert not load_listener(literal).s0
+    dev = dev_rounds(toy, "color", Settings(dev_rounds=20))
+    assert table.rows[0][5].text == f"{100 * accuracy(pragmatic, dev):.2f}"
