@@ -36,7 +36,7 @@ def test_l1_learns_another_language(toy, l1):
 
 
 def test_attentive_learns_to_hear_and_speak_another_language(toy, tmp_path):
-    train("attentive", toy, tmp_path, Settings(steps=40), "color")
+    train("attentive", toy, tmp_path, Settings(steps=150), "color")
     test = toy.select("test", "color")
     assert accuracy(tmp_path, test) > 0.75
     speaker = cards_env.make_agent(tmp_path, cards_env.make_game("ColorReference-v0"), "speaker_0")
