@@ -157,10 +157,10 @@ class ReferenceRules(Rules):
         return super().words(seat, messages) if self.game.symbols else decode(messages)
 
     def literal(self, seat: str, games: np.ndarray, messages: np.ndarray) -> np.ndarray | None:
-        """English has no table of meanings, so the literal listener `l0` is asked."""
+        """English has no table of meanings, so our best literal listener is asked."""
         if self.game.symbols:
             return None
-        listener: Any = make_batch_agent("l0", self.game, LISTENER)
+        listener: Any = make_batch_agent("attentive", self.game, LISTENER)
         everyone = np.ones(len(games), bool)
         objects = self.observations[LISTENER]["objects"][games]
         listener.reset_batch(everyone, np.random.default_rng(0))
