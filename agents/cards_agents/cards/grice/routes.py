@@ -4,18 +4,20 @@ Neither player knows where the other began, so each route is a best response to 
 work out the same routes from the board alone.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from cards_env.cards.world import World
 from cards_env.kernels import kernel
+from cards_env.progress import progress
 
 SWEEPS = 150
 TRIALS = 15  # changes tried on each route in a sweep, for each region
 HOT, COLD = 0.12, 0.002  # the annealing's temperatures, in moves
 ATTEMPTS = 5
-FIRST_CAUTION = 0.3
+FIRST_CAUTION, CAUTIONS = 0.3, (0.02, 5)
 ADAPTING = 0.3  # the change in the log of a caution, in a sweep, for each move by which an aim is missed
 
 
@@ -50,31 +52,43 @@ class Aims(NamedTuple):
 def plan_routes(world: World, stranger: np.ndarray, aims: Aims) -> tuple[np.ndarray, Timelines]:
     """(seat, start, regions) routes, and their timelines, seat 0's first.
 
-    `stranger` is the length of a game with one, by the card's region and the move on which the route finds it. Each
-    seat weighs that by a caution of its own, which rises and falls until the aims are met.
+    `stranger` is the length of a game with one, by the card's region and the move on which the route finds it.
     """
-    regions, rng = world.regions, np.random.default_rng(0)
-    prior, hop, trial = np.array(world.prior), next_hops(world, world.prior), Timelines.blank(1, world)
-    best: tuple[float, np.ndarray, Timelines] = np.inf, np.empty(0), trial
-    for _ in range(ATTEMPTS):
-        routes, lines = np.tile(world.hops.argsort(1, kind="stable"), (2, 1, 1)), Timelines.blank(2 * regions, world)
-        seats = [Timelines(*halves) for halves in zip(*(np.split(each, 2) for each in lines), strict=True)]
-        caution, costs = np.full(2, FIRST_CAUTION), np.zeros(regions)
-        for heat in np.geomspace(HOT, COLD, SWEEPS):
-            for seat, start in np.ndindex(2, regions):
-                route, draws = routes[seat, start], rng.random((TRIALS * regions, 4))
-                costs[start] = _anneal(
-                    route, route.copy(), start, trial, seats[1 - seat], caution[seat] * stranger,
-                    prior, world.hops, hop, heat, draws,
-                )  # fmt: skip
-                follow(route, start, hop, seats[seat].searches[start], seats[seat].places[start])
-            apart = np.array([prior @ stranger[np.arange(regions), seat.searches] @ prior for seat in seats])
-            together = prior @ costs - caution[1] * apart[1]
-            if (shortfall := aims.shortfall(together, apart)) < best[0]:
-                best = shortfall, routes.copy(), Timelines(*map(np.copy, lines))
-            pressure = min(aims.together - together, apart.mean() - aims.with_stranger) + apart - apart.mean()
-            caution = (caution * np.exp(ADAPTING * pressure.clip(-0.5, 0.5))).clip(0.02, 5)
+    rng = np.random.default_rng(0)
+    sweeps = (sweep for _ in range(ATTEMPTS) for sweep in _attempt(world, stranger, aims, rng))
+    with progress("Planning GriceBot's routes, once", ATTEMPTS * SWEEPS) as report:
+        best = next(sweeps)
+        for done, sweep in enumerate(sweeps, 2):
+            best = min(best, sweep, key=lambda each: each[0])
+            report(done)
     return best[1:]
+
+
+def _attempt(
+    world: World, stranger: np.ndarray, aims: Aims, rng: np.random.Generator
+) -> Iterator[tuple[float, np.ndarray, Timelines]]:
+    """The shortfall, routes and timelines after each sweep.
+
+    Each seat weighs a stranger against a fellow by a caution of its own, which rises and falls until the aims are met.
+    """
+    regions = world.regions
+    prior, hop, trial = np.array(world.prior), next_hops(world, world.prior), Timelines.blank(1, world)
+    routes, lines = np.tile(world.hops.argsort(1, kind="stable"), (2, 1, 1)), Timelines.blank(2 * regions, world)
+    seats = [Timelines(*halves) for halves in zip(*(np.split(each, 2) for each in lines), strict=True)]
+    caution, costs = np.full(2, FIRST_CAUTION), np.zeros(regions)
+    for heat in np.geomspace(HOT, COLD, SWEEPS):
+        for seat, start in np.ndindex(2, regions):
+            route, draws = routes[seat, start], rng.random((TRIALS * regions, 4))
+            costs[start] = _anneal(
+                route, route.copy(), start, trial, seats[1 - seat], caution[seat] * stranger,
+                prior, world.hops, hop, heat, draws,
+            )  # fmt: skip
+            follow(route, start, hop, seats[seat].searches[start], seats[seat].places[start])
+        apart = np.array([prior @ stranger[np.arange(regions), seat.searches] @ prior for seat in seats])
+        together = prior @ costs - caution[1] * apart[1]
+        yield aims.shortfall(together, apart), routes.copy(), Timelines(*map(np.copy, lines))
+        pressure = min(aims.together - together, apart.mean() - aims.with_stranger) + apart - apart.mean()
+        caution = (caution * np.exp(ADAPTING * pressure.clip(-0.5, 0.5))).clip(*CAUTIONS)
 
 
 @kernel
