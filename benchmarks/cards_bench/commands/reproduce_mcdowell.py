@@ -21,9 +21,7 @@ def mcdowell2019(
     ] = "full",
     quick: Annotated[bool, typer.Option("--quick", help="The whole path in miniature, in a few minutes.")] = False,
     seeds: Annotated[int | None, typer.Option(min=1, max=100, help="By default 4, and 1 with --quick.")] = None,
-    curve_seeds: Annotated[
-        int | None, typer.Option(min=1, max=100, help="For the runs on few rounds, if fewer.")
-    ] = None,
+    fewer_seeds: Annotated[int | None, typer.Option(min=1, max=100, help="For Figure 4, and for l1 on grids.")] = None,
     workers: Annotated[int, typer.Option(min=1, max=256, help="Runs to train side by side.")] = 1,
     device: Device = "cpu",
 ) -> None:
@@ -35,6 +33,6 @@ def mcdowell2019(
     effort = "quick" if quick else effort
     out, seeds = out or Path("runs", f"mcdowell2019-{effort}"), seeds or (1 if effort == "quick" else 4)
     rounds = read_corpus(corpus or download.default_folder())
-    for table in reproduce(rounds, out, effort, seeds, curve_seeds or seeds, workers, device):
+    for table in reproduce(rounds, out, effort, seeds, fewer_seeds or seeds, workers, device):
         print_table(table, table.title)
     print(f"The tables and pictures are in {out / 'report.md'}.")

@@ -30,7 +30,7 @@ CAVEATS = {
 
 
 def reproduce(
-    corpus: Corpus, out: Path, effort: str, seeds: int, curve_seeds: int, workers: int, device: str
+    corpus: Corpus, out: Path, effort: str, seeds: int, fewer_seeds: int, workers: int, device: str
 ) -> list[Table]:
     """Trains whatever `out` still lacks, and writes the report there."""
     one_of("effort", effort, CAVEATS)
@@ -39,7 +39,7 @@ def reproduce(
             require(corpus.select(split, kind), f"{kind} {split}")
     quick = effort == "quick"
     used, folder = _miniature(corpus) if quick else corpus, out / "runs"
-    runs = plan(seeds, curve_seeds, (SIZES[0], None) if quick else SIZES)
+    runs = plan(seeds, fewer_seeds, (SIZES[0], None) if quick else SIZES)
     train("s0", used, s0 := folder / "s0", Settings(steps=QUICK_STEPS if quick else None, device=device))
     jobs = [partial(train_and_score, run, used, folder / run.name, run.settings(effort, device), s0) for run in runs]
     side_by_side(jobs, workers)
@@ -54,7 +54,7 @@ def reproduce(
     }
     frame = scores.frame()
     write_text(out / "runs.csv", frame.to_csv(index=False))
-    options = f"--effort {effort} --seeds {seeds} --curve-seeds {curve_seeds}"
+    options = f"--effort {effort} --seeds {seeds} --fewer-seeds {fewer_seeds}"
     origin = f"By `cards-bench reproduce mcdowell2019 {options}`, trained on: {', '.join(frame['hardware'].unique())}."
     write_report(out / "report.md", "Learning from omission, reproduced", origin, tables, pictures)
     return tables

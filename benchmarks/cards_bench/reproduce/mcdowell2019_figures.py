@@ -42,7 +42,7 @@ def curves(scores: Scores) -> Figure:
             for objective in OBJECTIVES:
                 seeds = [scores.curve(kind, objective, size, "dev")[:, chosen].mean(axis=1) for size in scores.sizes]
                 errors = list(map(standard_error, seeds))
-                axes.errorbar(sizes, np.mean(seeds, axis=1), errors, marker=".", label=f"{objective} training")
+                axes.errorbar(sizes, [each.mean() for each in seeds], errors, marker=".", label=f"{objective} training")
             axes.set(title=f"{NAMES[kind]}: {name}", xscale="log", xlabel="training rounds")
             axes.set_xticks(sizes, [f"{size:,}" for size in sizes])
             axes.minorticks_off()

@@ -49,11 +49,15 @@ class Run:
         return replace(full, check_every=50, dev_rounds=CURVE_ROUNDS) if self.rounds else full
 
 
-def plan(seeds: int, curve_seeds: int, sizes: tuple[int | None, ...]) -> list[Run]:
+def plan(seeds: int, fewer_seeds: int, sizes: tuple[int | None, ...]) -> list[Run]:
     """The longest runs first, so that workers finish together."""
-    grid = itertools.product(sizes[::-1], range(max(seeds, curve_seeds)), KINDS[::-1], OBJECTIVES[::-1])
+    grid = itertools.product(sizes[::-1], range(max(seeds, fewer_seeds)), KINDS[::-1], OBJECTIVES[::-1])
     runs = (Run(kind, objective, rounds, seed) for rounds, seed, kind, objective in grid)
-    return [run for run in runs if run.seed < (curve_seeds if run.rounds else seeds)]
+    return [
+        run
+        for run in runs
+        if run.seed < (fewer_seeds if run.rounds or (run.kind, run.objective) == ("grid", "l1") else seeds)
+    ]
 
 
 def curve_rows(rounds: Corpus) -> np.ndarray:

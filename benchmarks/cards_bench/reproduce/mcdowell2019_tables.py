@@ -48,7 +48,7 @@ class Scores:
 
     def gains(self, kind: str, size: int | None, split: str = "test") -> np.ndarray:
         """Pragmatic less literal training, both tested as l1, on the `curve_rounds`."""
-        return self.curve(kind, "l1", size, split) - self.curve(kind, "l0", size, split)
+        return less(self.curve(kind, "l1", size, split), self.curve(kind, "l0", size, split))
 
     def frame(self) -> pd.DataFrame:
         """One row a run."""
@@ -58,6 +58,11 @@ class Scores:
             | {name.replace(" ", "_"): round(right.mean(), 5) for name, right in self.answers[run].items()}
             for run in self.runs
         )
+
+
+def less(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Seed by seed, for the seeds that both have."""
+    return one[: len(other)] - other[: len(one)]
 
 
 def standard_error(per_seed: np.ndarray) -> float:
@@ -73,7 +78,7 @@ def accuracies(scores: Scores) -> Table:
             error = f" ± {standard_error(ours):.4f}" * (len(ours) > 1)
             cells.append(Cell(f"{ours.mean():.4f}{error}", f"({theirs:.4f})"))
         rows.append(cells)
-    notes = [f"Mean ± standard error; seeds: {len(ours)}. The paper's figure is in brackets."]
+    notes = ["Mean ± standard error over the seeds whose steps are listed. The paper's figure is in brackets."]
     for kind in KINDS:
         for objective in OBJECTIVES:
             records = [scores.records[run] for run in scores.seeds(kind, objective, None)]
@@ -103,7 +108,7 @@ def learning_curves(scores: Scores) -> Table:
 
 def claims(scores: Scores) -> Table:
     def gain(kind: str) -> Estimate:
-        gains = scores.right(kind, "l1", None, "test") - scores.right(kind, "l0", None, "test")
+        gains = less(scores.right(kind, "l1", None, "test"), scores.right(kind, "l0", None, "test"))
         return over_seeds_and_games(gains, scores.rounds[kind, "test"].game_ids)
 
     full = {kind: gain(kind) for kind in KINDS}
@@ -111,9 +116,8 @@ def claims(scores: Scores) -> Table:
     found["It gains more on grids than on colours"] = combine(full["grid"], full["color"], sign=-1)
     for kind in KINDS:
         for size in scores.sizes[:-1]:
-            few, everything = scores.gains(kind, size), scores.gains(kind, None)
-            both = min(len(few), len(everything))
-            more = over_seeds_and_games(few[:both] - everything[:both], scores.curve_rounds[kind, "test"].game_ids)
+            gains = less(scores.gains(kind, size), scores.gains(kind, None))
+            more = over_seeds_and_games(gains, scores.curve_rounds[kind, "test"].game_ids)
             found[f"On {NAMES[kind]}, it gains more from {size:,} rounds than from all"] = more
     rows = [
         [Cell(claim), Cell("holds" if low > 0 else "fails" if high < 0 else "undecided"), percent(estimate, "+")]
