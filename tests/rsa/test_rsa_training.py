@@ -99,7 +99,7 @@ def test_the_reproduction_reports_what_its_runs_scored(toy, tmp_path, monkeypatc
     monkeypatch.setattr("cards_bench.reproduce.mcdowell2019_runs.QUICK_STEPS", 1)
     monkeypatch.setattr(mcdowell2019, "QUICK_ROUNDS", 30)
     monkeypatch.setattr("cards_bench.reproduce.mcdowell2019_runs.Settings.adjust", small_batches)
-    table, *_ = mcdowell2019.reproduce(toy, tmp_path, "quick", seeds=1, fewer_seeds=1, workers=1, device="cpu")
+    table, *_ = mcdowell2019.reproduce(toy, tmp_path, "quick", mcdowell2019.Seeds(1, 1, 1), workers=1, device="cpu")
     test = mcdowell2019._miniature(toy).select("test", "color")
     assert table.rows[0][2].text == f"{accuracy(tmp_path / 'runs' / 'color-l0-all-0', test):.4f}"
     assert len(pd.read_csv(tmp_path / "runs.csv")) == 8

@@ -21,18 +21,21 @@ def mcdowell2019(
     ] = "full",
     quick: Annotated[bool, typer.Option("--quick", help="The whole path in miniature, in a few minutes.")] = False,
     seeds: Annotated[int | None, typer.Option(min=1, max=100, help="By default 4, and 1 with --quick.")] = None,
-    fewer_seeds: Annotated[int | None, typer.Option(min=1, max=100, help="For Figure 4, and for l1 on grids.")] = None,
+    costly_seeds: Annotated[int | None, typer.Option(min=1, max=100, help="For l1 on all the grids, if fewer.")] = None,
+    curve_seeds: Annotated[int | None, typer.Option(min=1, max=100, help="For Figure 4, if fewer.")] = None,
     workers: Annotated[int, typer.Option(min=1, max=256, help="Runs to train side by side.")] = 1,
     device: Device = "cpu",
 ) -> None:
     """Learning from omission: Table 2, Figure 4, Table 3 and Figure 3."""
     from cards_bench.reproduce.mcdowell2019 import reproduce
+    from cards_bench.reproduce.mcdowell2019_runs import Seeds
     from cards_bench.terminal import print_table
     from cards_env.reference import download, read_corpus
 
     effort = "quick" if quick else effort
     out, seeds = out or Path("runs", f"mcdowell2019-{effort}"), seeds or (1 if effort == "quick" else 4)
+    counts = Seeds(seeds, costly_seeds or seeds, curve_seeds or seeds)
     rounds = read_corpus(corpus or download.default_folder())
-    for table in reproduce(rounds, out, effort, seeds, fewer_seeds or seeds, workers, device):
+    for table in reproduce(rounds, out, effort, counts, workers, device):
         print_table(table, table.title)
     print(f"The tables and pictures are in {out / 'report.md'}.")

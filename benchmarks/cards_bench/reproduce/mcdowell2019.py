@@ -8,7 +8,7 @@ import numpy as np
 from cards_agents.rsa.runs import train
 from cards_agents.rsa.training import Settings, require, subset
 from cards_bench.reproduce import mcdowell2019_figures as figures
-from cards_bench.reproduce.mcdowell2019_runs import QUICK_STEPS, SIZES, plan, train_and_score
+from cards_bench.reproduce.mcdowell2019_runs import QUICK_STEPS, SIZES, Seeds, plan, train_and_score
 from cards_bench.reproduce.mcdowell2019_tables import Scores, accuracies, claims, humans, learning_curves
 from cards_bench.reproduce.studies import side_by_side, write_report
 from cards_bench.tables import Table
@@ -29,9 +29,7 @@ CAVEATS = {
 }
 
 
-def reproduce(
-    corpus: Corpus, out: Path, effort: str, seeds: int, fewer_seeds: int, workers: int, device: str
-) -> list[Table]:
+def reproduce(corpus: Corpus, out: Path, effort: str, seeds: Seeds, workers: int, device: str) -> list[Table]:
     """Trains whatever `out` still lacks, and writes the report there."""
     one_of("effort", effort, CAVEATS)
     for kind in KINDS:
@@ -39,7 +37,7 @@ def reproduce(
             require(corpus.select(split, kind), f"{kind} {split}")
     quick = effort == "quick"
     used, folder = _miniature(corpus) if quick else corpus, out / "runs"
-    runs = plan(seeds, fewer_seeds, (SIZES[0], None) if quick else SIZES)
+    runs = plan(seeds, (SIZES[0], None) if quick else SIZES)
     train("s0", used, s0 := folder / "s0", Settings(steps=QUICK_STEPS if quick else None, device=device))
     jobs = [partial(train_and_score, run, used, folder / run.name, run.settings(effort, device), s0) for run in runs]
     side_by_side(jobs, workers)
@@ -54,7 +52,7 @@ def reproduce(
     }
     frame = scores.frame()
     write_text(out / "runs.csv", frame.to_csv(index=False))
-    options = f"--effort {effort} --seeds {seeds} --fewer-seeds {fewer_seeds}"
+    options = f"--effort {effort} --seeds {seeds.table} --costly-seeds {seeds.costly} --curve-seeds {seeds.curves}"
     origin = f"By `cards-bench reproduce mcdowell2019 {options}`, trained on: {', '.join(frame['hardware'].unique())}."
     write_report(out / "report.md", "Learning from omission, reproduced", origin, tables, pictures)
     return tables

@@ -52,12 +52,15 @@ def curves(scores: Scores) -> Figure:
 
 @torch.no_grad()
 def extensions(folder: Path) -> Figure:
-    """L(utterance, colour) over hue and saturation, for the first seed. Black is 1 and white is 0."""
+    """L(utterance, colour) over hue and saturation, for the first seed. A panel's black is its own highest value.
+
+    l0 divides by the sum over objects, so only an utterance's relative values mean anything.
+    """
     saturation, hue = np.meshgrid(np.arange(99, -1, -3), np.arange(0, 360, 4), indexing="ij")
     colors = np.stack([hue, saturation, np.full_like(hue, LIGHTNESS)], axis=-1)
     runs = [Run("color", objective, size, 0) for size in (None, SIZES[0]) for objective in OBJECTIVES]
     figure = Figure(figsize=(9, 0.85 * (len(UTTERANCES) + 1)), layout="constrained")
-    figure.supxlabel("Hue runs across and saturation up. The darker, the better the words fit.", fontsize=10)
+    figure.supxlabel("Hue runs across and saturation up. Black is where those words fit best.", fontsize=10)
     panels = figure.subplots(len(UTTERANCES) + 1, len(runs), subplot_kw={"xticks": [], "yticks": []})
     for run, (top, *column) in zip(runs, panels.T, strict=True):
         meaning = LstmMeaning.load(weights(folder / run.name, run.objective, run.kind))
@@ -66,7 +69,7 @@ def extensions(folder: Path) -> Figure:
         top.imshow(hsl_to_rgb(colors), aspect="auto")
         top.set_title(f"{run.objective} training, {meaning.record['rounds']:,} rounds", fontsize=10)
         for axes, fits in zip(column, table, strict=True):
-            axes.imshow(fits.reshape(hue.shape), cmap="Greys", vmin=0, vmax=1, aspect="auto")
+            axes.imshow(fits.reshape(hue.shape), cmap="Greys", vmin=0, aspect="auto")
     for axes, utterance in zip(panels[1:, 0], UTTERANCES, strict=True):
         axes.set_ylabel(utterance, rotation=0, ha="right", va="center")
     return figure

@@ -4,6 +4,7 @@ import itertools
 import json
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -49,14 +50,21 @@ class Run:
         return replace(full, check_every=50, dev_rounds=CURVE_ROUNDS) if self.rounds else full
 
 
-def plan(seeds: int, fewer_seeds: int, sizes: tuple[int | None, ...]) -> list[Run]:
+class Seeds(NamedTuple):
+    table: int
+    costly: int  # for l1 training on all the grids
+    curves: int  # for the runs on few rounds
+
+    def of(self, kind: str, objective: str, rounds: int | None) -> int:
+        return self.curves if rounds else self.costly if (kind, objective) == ("grid", "l1") else self.table
+
+
+def plan(seeds: Seeds, sizes: tuple[int | None, ...]) -> list[Run]:
     """The longest runs first, so that workers finish together."""
-    grid = itertools.product(sizes[::-1], range(max(seeds, fewer_seeds)), KINDS[::-1], OBJECTIVES[::-1])
-    runs = (Run(kind, objective, rounds, seed) for rounds, seed, kind, objective in grid)
     return [
-        run
-        for run in runs
-        if run.seed < (fewer_seeds if run.rounds or (run.kind, run.objective) == ("grid", "l1") else seeds)
+        Run(kind, objective, rounds, seed)
+        for rounds, kind, objective in itertools.product(sizes[::-1], KINDS[::-1], OBJECTIVES[::-1])
+        for seed in range(seeds.of(kind, objective, rounds))
     ]
 
 
