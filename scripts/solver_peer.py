@@ -1,6 +1,7 @@
 """Runs under the peer's interpreter: pomdp-toolkit's Perseus, as JSON. Arguments: FILE DISCOUNT SECONDS.
 
 It has no time limit, so each setting goes on from its last value function, with more beliefs, until its time is up.
+The answer is the best value that it reached at any time, and when.
 """
 
 import json
@@ -21,6 +22,6 @@ for growth, passes in SETTINGS:
             model, expansions, passes, growth, initial_value_function=values, gamma=discount, rng=expansions,
             history_tracking_level=0, print_progress=False, print_stats=False,
         )  # fmt: skip
+        runs.append((float((values.alpha_vector_array @ model.start_probabilities).max()), time.process_time() - began))
         expansions += 1
-    runs.append((float((values.alpha_vector_array @ model.start_probabilities).max()), time.process_time() - began))
-print(json.dumps(max(runs)))
+print(json.dumps(max(runs, key=lambda run: (run[0], -run[1]))))

@@ -22,7 +22,9 @@ from cards_agents.rsa.text import PAD, split_words, words_seen_twice
 from cards_agents.rsa.training import Settings, dev_rounds
 from cards_env.reference.corpus import Corpus
 
-SCHEDULE = Schedule(6000, 1000, patience=None, learning_rate=0.004, clip=1.0, weight_decay=0.15, anneal=True, muon=True)
+SCHEDULE = Schedule(
+    12000, 1000, patience=None, learning_rate=0.004, clip=1.0, weight_decay=0.15, anneal=True, muon=True
+)
 COMPOSED = {"color": 0.8, "grid": 1.5}  # composed rounds an epoch, for each real round of that kind
 
 
