@@ -58,7 +58,7 @@ class Finder(ListenerBot):
     def __init__(self, game: Game, seat: str, manner: str) -> None:
         super().__init__(game, seat)
         self.manner = manner
-        lift = self.game.likelihood / (self.game.likelihood @ self.game.prior)[:, None]
+        lift = self.game.lift
         self.message_for = lift.argmin(0) if manner == "liar" else lift.argmax(0)  # by the card's region
 
     def plan(self, observations: Arrays, live: np.ndarray) -> np.ndarray:

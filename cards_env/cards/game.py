@@ -74,9 +74,14 @@ class CardsGame(Game):
         return self.world.prior
 
     @cached_property
+    def lift(self) -> np.ndarray:
+        """(messages, regions): what hearing the message alone multiplies a literal listener's belief by."""
+        return self.likelihood / (self.likelihood @ self.world.prior)[:, None]
+
+    @cached_property
     def truth(self) -> np.ndarray:
         """(messages, regions): whether hearing the message alone raises a literal listener's belief in the region."""
-        return self.likelihood > (self.likelihood @ self.world.prior)[:, None]
+        return self.lift > 1
 
     def action_names(self) -> list[str]:
         travel = [f"travel {region}" for region in range(self.regions)]

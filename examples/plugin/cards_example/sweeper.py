@@ -25,7 +25,7 @@ class Sweeper:
         if game.field(observation, "found").any():
             if game.field(observation, "said").any():
                 return game.search  # which also waits
-            return game.first_message + int((game.likelihood[:, here] / (game.likelihood @ game.prior)).argmax())
+            return game.first_message + int(game.lift[:, here].argmax())
         if (heard := game.field(observation, "just_heard")).any():
             self.belief *= game.likelihood[heard.argmax()]
         self.belief[game.field(observation, "searched") > 0] = 0

@@ -107,7 +107,7 @@ class GriceBot(Searcher):
         here, beliefs = here[games], self.beliefs[games]
         goals = routes[games, (np.take_along_axis(beliefs, routes[games], 1) > 0).argmax(1)]
         on_the_way = self.task.world.adjacent[here] & (hops[goals] < hops[goals, here][:, None])
-        nearest = np.where(on_the_way, np.where(told[:, None], beliefs, self.task.prior) @ hops, np.inf).argmin(1)
+        nearest = np.where(on_the_way, beliefs @ hops, np.inf).argmin(1)
         return np.where(goals == here, self.task.search, np.where(told, nearest, self.hop[here, goals]))
 
     def _speak(self, games: np.ndarray, cards: np.ndarray) -> np.ndarray:

@@ -21,10 +21,9 @@ def choose_reports(game: CardsGame, found_when: np.ndarray) -> np.ndarray:
     literal. Each later one takes a report to mean the regions for which the speaker would give it, at that time.
     """
     likelihood = np.vstack([game.likelihood, np.ones(game.regions)])
-    lift = game.likelihood / (game.likelihood @ game.prior)[:, None]
     options, literal = [], []
     for region in range(game.regions):
-        true = [word for word in np.argsort(-lift[:, region])[:CANDIDATES] if game.truth[word, region]]
+        true = [word for word in np.argsort(-game.lift[:, region])[:CANDIDATES] if game.truth[word, region]]
         reports = [words for length in range(1, LONGEST + 1) for words in itertools.permutations(true, length)]
         options.append(np.array([words + (SILENCE,) * (LONGEST - len(words)) for words in reports or [()]]))
         beliefs = game.prior * likelihood[options[-1]].cumprod(1)  # (options, words so far, regions)
