@@ -33,8 +33,23 @@ __all__ = [
     "text_view",
 ]
 
-register("Cards-v0", "cards_env.cards.rules:CardsRules")
-register("CardsMaze-v0", "cards_env.cards.maze:MazeRules")
-register("ColorReference-v0", "cards_env.reference.rules:ColorRules", seat="listener_0")
-register("GridReference-v0", "cards_env.reference.rules:GridRules", seat="listener_0")
+register(
+    "Cards-v0",
+    "cards_env.cards.rules:CardsRules",
+    bound="cards_agents.cards.bound:telepathic_moves",
+)
+register(
+    "CardsMaze-v0",
+    "cards_env.cards.maze:MazeRules",
+)
+register(
+    "ColorReference-v0",
+    "cards_env.reference.rules:ColorRules",
+    seat="listener_0",
+)
+register(
+    "GridReference-v0",
+    "cards_env.reference.rules:GridRules",
+    seat="listener_0",
+)
 register_plugins()

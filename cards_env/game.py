@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 CHANNELS = ("open", "muted", "scrambled")
 MAX_CYCLES = 1_000_000
+HIGHER_IS_BETTER = {"success": True, "moves": False, "reward": True}  # the outcomes that a game may be judged by
 
 
 class Game:
@@ -40,6 +41,16 @@ class Game:
 
     def partner_of(self, seat: str) -> str:
         return self.seats[1 - self.seats.index(self.check_seat(seat))]
+
+    @property
+    def one_turn_each(self) -> bool:
+        """Whether no seat ever moves twice in an episode."""
+        return self.max_cycles == 1
+
+    @property
+    def outcome(self) -> str:
+        """What teams are compared by: "success", "moves" (a loss counts as the limit) or "reward"."""
+        return "success" if self.one_turn_each else "moves"
 
     @property
     def prior(self) -> np.ndarray:

@@ -21,18 +21,33 @@ MAX_ENVS = 2**22
 class Entry:
     rules: str | type[Rules]
     seat: str | None
+    bound: Any
+    features: Any
+    page: Any
 
 
 _GAMES: dict[str, Entry] = {}
 
 
-def register(name: str, rules: str | type[Rules], seat: str | None = None) -> None:
+def register(
+    name: str,
+    rules: str | type[Rules],
+    seat: str | None = None,
+    *,
+    bound: Any = None,
+    features: Any = None,
+    page: Any = None,
+) -> None:
     """Adds a game here, and as `cards_env/NAME` to Gymnasium and PettingZoo.
 
     `rules` is a `Rules` class or its `module:Class`. `seat` is the one that single-seat views take unless told
-    otherwise; the first by default.
+    otherwise; the first by default. The rest are optional, and each is an object or its `module:name`:
+
+    - `bound(game)` gives the best mean outcome that any team could reach, or None.
+    - `features` chooses the feature extractor for RL training.
+    - `page` is the game's own part of the play page.
     """
-    _GAMES[name] = Entry(rules, seat)
+    _GAMES[name] = Entry(rules, seat, bound, features, page)
     full_name, kwargs = f"{NAMESPACE}/{name}", {"game": name}
     gymnasium.register(
         full_name,
@@ -64,9 +79,14 @@ def game_name(name: str) -> str:
     return short
 
 
+def registered(name: str, part: str) -> Any:
+    """A game's "rules", "bound", "features" or "page", imported if need be. None where it has none."""
+    found = getattr(_GAMES[game_name(name)], part)
+    return pkgutil.resolve_name(found) if isinstance(found, str) else found
+
+
 def rules_class(name: str) -> Any:
-    rules = _GAMES[game_name(name)].rules
-    return pkgutil.resolve_name(rules) if isinstance(rules, str) else rules
+    return registered(name, "rules")
 
 
 def game_options(name: str) -> dict[str, Any]:

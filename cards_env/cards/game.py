@@ -27,6 +27,7 @@ class CardsGame(Game):
 
     seats = SEATS
     turns = (SEATS,)
+    outcome = "moves"
     move_reward = -0.01  # R⁻
     prose = "cards_env.cards.prose:CardsProse"
 

@@ -22,6 +22,7 @@ class ReferenceGame(Game):
     seats = (SPEAKER, LISTENER)
     turns = ((SPEAKER,), (LISTENER,))
     max_cycles = 1
+    outcome = "success"
     secrets = OBJECTS
     prose = "cards_env.reference.prose:ReferenceProse"
 
