@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 DATA = Path(__file__).parent / "data"
 STEPS = np.array([(-1, 0), (1, 0), (0, -1), (0, 1)])  # up, down, left, right
+GRAPH_INDEX = np.int32  # the only kind of index that scipy's graph routines take before 1.17
 PLACE_LETTERS = {
     "C": "C_room", "R": "reverse_C", "A": "sideways_C", "U": "U_room", "T": "T_room", "F": "sideways_F",
     "S": "SQUARE", "L": "loop", "h": "hall", "r": "room", "d": "deadend",
@@ -41,7 +42,8 @@ class Board:
         from scipy.sparse import csr_array
 
         square, step = np.nonzero(self.neighbours >= 0)
-        return csr_array((np.ones(len(square)), (square, self.neighbours[square, step])), (len(self), len(self)))
+        one, other = np.array([square, self.neighbours[square, step]], GRAPH_INDEX)
+        return csr_array((np.ones(len(square)), (one, other)), (len(self), len(self)))
 
 
 @cache
@@ -58,7 +60,7 @@ def generate_maze(rows: int, columns: int, seed: int, loops: float = 0.3) -> Boa
     from scipy.sparse.csgraph import minimum_spanning_tree
 
     rng = np.random.default_rng(seed)
-    junction = np.arange(rows * columns).reshape(rows, columns)
+    junction = np.arange(rows * columns, dtype=GRAPH_INDEX).reshape(rows, columns)
     one = np.concatenate([junction[:, :-1].ravel(), junction[:-1].ravel()])
     other = np.concatenate([junction[:, 1:].ravel(), junction[1:].ravel()])
     links = coo_array((1 + rng.random(len(one)), (one, other)), (junction.size, junction.size))

@@ -119,6 +119,11 @@ def test_a_board_given_as_an_array_is_checked_too():
             cards_env.make_game("Cards-v0", board=Board(is_open))
 
 
+def test_a_seed_gives_the_maze_that_it_always_gave():
+    rows = ["#########", "#.......#", "#.#.#.#.#", "#.#.....#", "#.#.###.#", "#.#...#.#", "#########"]
+    assert str(generate_maze(3, 4, seed=1)).split() == rows
+
+
 def test_a_board_of_ten_times_the_squares_plays(saved):
     board = generate_maze(29, 36, seed=0)
     assert len(board) >= 2310
