@@ -1,6 +1,7 @@
 """Users' files in, results and caches out. Every write is atomic, and nothing is pickled."""
 
 import hashlib
+import json
 import os
 import re
 import tomllib
@@ -20,6 +21,7 @@ from cards_env.errors import InputError
 
 Arrays = dict[str, np.ndarray]
 StrPath = str | os.PathLike[str]
+MAX_JSON_BYTES = 500_000_000
 
 
 def cache_dir() -> Path:
@@ -49,6 +51,14 @@ def read_toml(path: StrPath, what: str, max_bytes: int) -> dict[str, Any]:
         raise InputError(f"The {what} {path} is not TOML: {error}{hint}.") from None
 
 
+def read_json(path: StrPath, what: str, max_bytes: int = MAX_JSON_BYTES) -> Any:
+    text = read_text(path, what, max_bytes)
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"The {what} {path} is corrupt: {error}.") from None
+
+
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """Yields a scratch path with the same suffix, which replaces `path` if the block succeeds."""
@@ -64,6 +74,10 @@ def atomic(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with atomic(path) as scratch:
         scratch.write_text(text, encoding="utf-8")
+
+
+def write_json(path: Path, content: Any, indent: int | None = None) -> None:
+    write_text(path, json.dumps(content, indent=indent) + "\n")
 
 
 def digest(*parts: object) -> str:

@@ -2,44 +2,31 @@
 
 import csv
 import io
-import json
 import platform
-import re
 import shutil
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from filelock import FileLock, Timeout
 
 from cards_bench.escaping import to_cell
-from cards_env import InputError
-from cards_env.storage import atomic, read_text, write_text
+from cards_env import InputError, folders
+from cards_env.storage import atomic, read_json, write_json
 
 FORMAT = 1
 MANIFEST, EPISODES, CONTROLS, REPLAYS, PARTS = "run.json", "episodes.csv", "controls.csv", "replays.json", "parts"
 CURVES = "curves.json"
-MAX_JSON_BYTES = 500_000_000
 PACKAGES = ("cards-env", "gymnasium", "numba", "numpy", "pettingzoo", "scipy", "stable-baselines3", "torch")
 BASE_COLUMNS = ["game", "setting", "team", "channel", "episode", "success", "moves"]
 SEAT_COLUMNS = ["messages", "true", "bits", "repeats", "swayed", "words", "unparsed", "said"]
-LEFTOVER = re.compile(r"\.lock|\.[0-9a-f]{32}\..+")  # all that a run killed at its very start can leave
 
 
 def versions() -> dict[str, str]:
     return {"python": platform.python_version()} | {name: version(name) for name in PACKAGES}
-
-
-def read_json(path: Path, what: str) -> Any:
-    text = read_text(path, what, MAX_JSON_BYTES)
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"The {what} {path} is corrupt: {error}.") from None
 
 
 def read_records(path: Path, keys: set[str]) -> list[dict[str, Any]]:
@@ -47,10 +34,6 @@ def read_records(path: Path, keys: set[str]) -> list[dict[str, Any]]:
     if not isinstance(records, list) or not all(isinstance(each, dict) and each.keys() >= keys for each in records):
         raise InputError(f"The run's file {path} is corrupt: it is not a list of {', '.join(sorted(keys))}.")
     return records
-
-
-def write_json(path: Path, content: Any, indent: int | None = None) -> None:
-    write_text(path, json.dumps(content, indent=indent) + "\n")
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
@@ -65,35 +48,9 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     return manifest
 
 
-@contextmanager
-def claim(folder: Path, identity: dict[str, Any]) -> Iterator[dict[str, Any] | None]:
-    """Holds `folder` for the run with this identity, and yields its manifest if it has been here before."""
-    _earlier(folder, identity)  # before the lock's file is made, so that a stranger's folder is left untouched
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(folder / ".lock", timeout=0, thread_local=False).acquire()
-    except Timeout:
-        raise InputError(f"Another process is writing to {folder}. Wait for it, or choose another --out.") from None
-    with lock:
-        earlier = _earlier(folder, identity)
-        for path in folder.glob(".*.*"):
-            if LEFTOVER.fullmatch(path.name) and path.name != ".lock":
-                path.unlink()
-        yield earlier
-
-
-def _earlier(folder: Path, identity: dict[str, Any]) -> dict[str, Any] | None:
-    if not folder.exists() or (folder.is_dir() and all(LEFTOVER.fullmatch(path.name) for path in folder.iterdir())):
-        return None
-    if not (folder / MANIFEST).is_file():
-        raise InputError(f"{folder} exists, and is not a run's folder. Choose a new or empty one for --out.")
-    manifest = read_manifest(folder)
-    if differing := [key for key, value in json.loads(json.dumps(identity)).items() if manifest.get(key) != value]:
-        raise InputError(
-            f"{folder} holds a different run, with other {' and '.join(differing)} (see its {MANIFEST}). "
-            "Choose another --out, or delete that folder."
-        )
-    return manifest
+def claim(folder: Path, must_match: dict[str, Any]) -> AbstractContextManager[dict[str, Any] | None]:
+    """Locks a run's folder, and yields its manifest if it has one. See `cards_env.folders.claim`."""
+    return folders.claim(folder, MANIFEST, must_match, read=read_manifest)
 
 
 def columns(labels: Iterable[str], measured: bool) -> list[str]:
