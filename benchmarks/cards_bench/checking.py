@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cards_bench import guests
+from cards_bench import agent_process
 from cards_bench.players import Move, Player
 from cards_bench.referee import Fault, Match, Referee, seat_player
 from cards_env import CannotPlay, Game, InputError, games, make_game
@@ -50,7 +50,7 @@ def check_agent(name: str, game: str | None, options: dict[str, Any], timeout: f
                     plays |= level != SKIP
                     yield Finding(level, described.name, seat, text)
     finally:
-        guests.dismiss()
+        agent_process.close_processes()
     if not plays:
         raise CannotPlay(f"{name} plays no seat of {', '.join(names)} with these options.")
 
@@ -96,7 +96,7 @@ def _mend(fault: Fault) -> tuple[str, str]:
 class _Watched:
     """A player whose moves are counted."""
 
-    def __init__(self, player: Player | guests.Guest) -> None:
+    def __init__(self, player: Player | agent_process.AgentProcess) -> None:
         self.player, self.traits, self.reset = player, player.traits, player.reset
         self.moves = self.masked = 0
         self.unparsed = False

@@ -10,7 +10,7 @@ from cards_bench.episodes import check_team, episodes_of
 from cards_bench.players import Traits
 from cards_bench.referee import Fault, Match, playable_channels, seat_player
 from cards_bench.suite import Setting, Suite
-from cards_bench.workers import Spread, Task
+from cards_bench.workers import Task, TaskRunner
 from cards_env import CannotPlay, InputError, make_batch, make_game
 from cards_env.progress import progress
 from cards_env.registry import make_rules
@@ -18,7 +18,7 @@ from cards_env.registry import make_rules
 MAX_MATCHES = 10_000
 
 Answer = Traits | CannotPlay | Fault
-Tryouts = dict[tuple[str, str], Answer]  # by agent and seat
+Answers = dict[tuple[str, str], Answer]  # by agent and seat
 
 
 @dataclass
@@ -30,39 +30,39 @@ class Plan:
     faults: dict[int, Fault] = field(default_factory=dict)  # of the matches with an agent that could not be built
 
 
-def make_plan(suite: Suite, spread: Spread, timeout: float) -> Plan:
+def make_plan(suite: Suite, run_tasks: TaskRunner, timeout: float) -> Plan:
     titles = [setting.title for setting in suite.settings]
     if repeated := {title for title in titles if titles.count(title) > 1}:
         raise InputError(f"The suite has {min(repeated)} twice. Give each a title of its own.")
-    described, tryouts = _prepare(suite, spread, timeout)
+    described, answers = _prepare(suite, run_tasks, timeout)
     for name in suite.newcomers:
-        _check_plays(name, list(tryouts.values()))
+        _check_plays(name, list(answers.values()))
     plan = Plan(suite)
     for setting in suite.settings:
-        _add(plan, setting, described[setting.title], tryouts[setting.title])
+        _add(plan, setting, described[setting.title], answers[setting.title])
     if not 0 < len(plan.matches) <= MAX_MATCHES:
         raise InputError(f"A run has 1 to {MAX_MATCHES:,} teams, not {len(plan.matches):,}. Name teams, or an --agent.")
     return plan
 
 
-def _prepare(suite: Suite, spread: Spread, timeout: float) -> tuple[dict[str, Any], dict[str, Tryouts]]:
-    """Each setting's description and tryouts, by title. An agent is one task, so no two wait for the same solver."""
+def _prepare(suite: Suite, run_tasks: TaskRunner, timeout: float) -> tuple[dict[str, Any], dict[str, Answers]]:
+    """Each setting's description and answers, by title. An agent is one task, so no two wait for the same solver."""
     places: dict[str, list[tuple[Setting, str]]] = {}
     for setting in suite.settings:
         for name, seat in _seatings(setting, suite.newcomers):
             places.setdefault(name, []).append((setting, seat))
-    tasks: list[Task] = [partial(try_out, name, its, timeout) for name, its in places.items()]
+    tasks: list[Task] = [partial(build_everywhere, name, its, timeout) for name, its in places.items()]
     tasks += [partial(describe_setting, setting) for setting in suite.settings]
-    described, tryouts = {}, {setting.title: Tryouts() for setting in suite.settings}
+    described, answers = {}, {setting.title: Answers() for setting in suite.settings}
     with progress("Building the agents (planners solve once, and are then cached)", len(tasks)) as report:
-        for done, result in enumerate(spread(tasks), 1):
+        for done, result in enumerate(run_tasks(tasks), 1):
             if isinstance(result, dict):
                 described[result["title"]] = result
             else:
                 for title, name, seat, answer in result:
-                    tryouts[title][name, seat] = answer
+                    answers[title][name, seat] = answer
             report(done)
-    return described, tryouts
+    return described, answers
 
 
 def describe_setting(setting: Setting) -> dict[str, Any]:
@@ -93,7 +93,9 @@ def _seatings(setting: Setting, newcomers: tuple[str, ...]) -> list[tuple[str, s
     return list(dict.fromkeys(wanted))
 
 
-def try_out(name: str, places: list[tuple[Setting, str]], timeout: float) -> list[tuple[str, str, str, Answer]]:
+def build_everywhere(
+    name: str, places: list[tuple[Setting, str]], timeout: float
+) -> list[tuple[str, str, str, Answer]]:
     return [(setting.title, name, seat, _answer(name, setting, seat, timeout)) for setting, seat in places]
 
 
@@ -108,42 +110,42 @@ def _answer(name: str, setting: Setting, seat: str, timeout: float) -> Answer:
     return traits
 
 
-def _check_plays(name: str, all_tryouts: list[Tryouts]) -> None:
-    answers = [answer for tryouts in all_tryouts for (agent, _), answer in tryouts.items() if agent == name]
+def _check_plays(name: str, by_setting: list[Answers]) -> None:
+    answers = [answer for each in by_setting for (agent, _), answer in each.items() if agent == name]
     if all(isinstance(answer, CannotPlay) for answer in answers):
         raise CannotPlay(f"{name} plays no seat here. {' '.join(dict.fromkeys(map(str, answers)))}")
 
 
-def _add(plan: Plan, setting: Setting, description: dict[str, Any], tryouts: Tryouts) -> None:
+def _add(plan: Plan, setting: Setting, description: dict[str, Any], answers: Answers) -> None:
     suite, game = plan.suite, make_game(setting.game, **setting.options)
     if not suite.changed:  # other options may leave a suite's agent with nothing to play, and it is then left out
         for name in setting.crossplay:
-            _check_plays(name, [tryouts])
+            _check_plays(name, [answers])
     new, known = suite.newcomers, setting.crossplay + setting.partners
     matrix = itertools.product(setting.crossplay, repeat=2)
-    visits = [*itertools.product(new, known + new), *itertools.product(known, new)]
+    with_newcomers = [*itertools.product(new, known + new), *itertools.product(known, new)]
     left_out = []
-    for team in dict.fromkeys([*setting.teams, *matrix, *visits]):
+    for team in dict.fromkeys([*setting.teams, *matrix, *with_newcomers]):
         seated = list(zip(team, game.seats, strict=True))
-        answers = {seat: tryouts.get((name, seat), CannotPlay()) for name, seat in seated}
+        by_seat = {seat: answers.get((name, seat), CannotPlay()) for name, seat in seated}
         try:
-            for answer in answers.values():
+            for answer in by_seat.values():
                 if isinstance(answer, CannotPlay):
                     raise answer
-            replayed = [seat for seat, answer in answers.items() if isinstance(answer, Traits) and answer.replay]
+            replayed = [seat for seat, answer in by_seat.items() if isinstance(answer, Traits) and answer.replay]
             channels = playable_channels(suite.channels, game, replayed)
         except CannotPlay as refusal:
             if team in setting.teams and not suite.changed:
                 raise
             left_out += [f"{','.join(team)}: {refusal}"] * (team in setting.teams)
             continue
-        for (name, seat), answer in zip(seated, answers.values(), strict=True):
+        for (name, seat), answer in zip(seated, by_seat.values(), strict=True):
             if isinstance(answer, Traits):
                 plan.traits[setting.title, name, seat] = answer
             elif isinstance(answer, Fault):
                 plan.faults.setdefault(len(plan.matches), answer)
         match = Match(game.name, team, description["episodes"], suite.seed, channels, setting.options)
         plan.matches.append((setting.title, match))
-    strangers = (setting.crossplay or setting.partners) + new
+    crossplayed = (setting.crossplay or setting.partners) + new
     teams = {match.name: list(match.team) for title, match in plan.matches if title == setting.title}
-    plan.settings.append(description | {"teams": teams, "strangers": list(strangers), "left_out": left_out})
+    plan.settings.append(description | {"teams": teams, "strangers": list(crossplayed), "left_out": left_out})

@@ -37,7 +37,7 @@ class Move:
     forfeited: np.ndarray | None = None  # the games that it has given up
 
 
-class Misplay(Exception):
+class AgentError(Exception):
     """An agent raised, hung or died, at the game with this index. The referee adds who it was."""
 
     def __init__(self, reason: str, index: int = NOWHERE, trace: str = "") -> None:
@@ -45,8 +45,8 @@ class Misplay(Exception):
         self.reason, self.index, self.trace = reason, index, trace
 
     @classmethod
-    def of(cls, error: BaseException, index: int) -> "Misplay":
-        if isinstance(error, Misplay):
+    def of(cls, error: BaseException, index: int) -> "AgentError":
+        if isinstance(error, AgentError):
             return error
         if isinstance(error, InputError):
             return cls(f"stopped: {error}", index)
@@ -110,7 +110,7 @@ class Player:
         try:
             return method(*arguments)
         except (Exception, SystemExit) as error:
-            raise Misplay.of(error, int(self.at[0])) from error
+            raise AgentError.of(error, int(self.at[0])) from error
 
 
 def name_of(agent: AgentName) -> str:

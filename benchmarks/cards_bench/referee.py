@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from cards_bench.guests import Guest, hire
+from cards_bench.agent_process import AgentProcess, build_player
 from cards_bench.measures import measure
-from cards_bench.players import NOWHERE, SAMPLES, Misplay, Move, Player, name_of
+from cards_bench.players import NOWHERE, SAMPLES, AgentError, Move, Player, name_of
 from cards_bench.record import Record
 from cards_env import Batch, Game, InputError, make_batch, make_game
 from cards_env.agents import AgentName, check_replays
@@ -53,14 +53,14 @@ class Fault(InputError):
         return f"{self.agent} as {self.seat}, {self.episodes}, {self.reason}"
 
 
-def seat_player(name: AgentName, game: Game, seat: str, timeout: float | None) -> Player | Guest:
+def seat_player(name: AgentName, game: Game, seat: str, timeout: float | None) -> Player | AgentProcess:
     try:
-        return hire(name, game, seat, timeout)
+        return build_player(name, game, seat, timeout)
     except InputError:
         raise
     except Exception as error:
-        misplay = Misplay.of(error, NOWHERE)
-        raise Fault(name_of(name), seat, "while being built", misplay.reason, misplay.trace) from error
+        failure = AgentError.of(error, NOWHERE)
+        raise Fault(name_of(name), seat, "while being built", failure.reason, failure.trace) from error
 
 
 def playable_channels(channels: tuple[str, ...], game: Game, replayed: list[str]) -> tuple[str, ...]:
@@ -69,7 +69,7 @@ def playable_channels(channels: tuple[str, ...], game: Game, replayed: list[str]
 
 
 class Referee:
-    """Seats a team. `timeout` is for guests; with None, every agent plays in this process."""
+    """Seats a team. `timeout` is for agent processes; with None, every agent plays in this process."""
 
     def __init__(self, match: Match, timeout: float | None) -> None:
         self.match = match
@@ -130,15 +130,15 @@ class Referee:
                     for speaker in opened.speech[0]:
                         rules.overhear(speaker, opened.heard_from(speaker, step, shift=1))
                 live, step = live & ~(rules.terminated | rules.truncated), step + 1
-        except Misplay as misplay:
-            several = misplay.index == NOWHERE and batch.num_envs > 1
+        except AgentError as failure:
+            several = failure.index == NOWHERE and batch.num_envs > 1
             where = (
                 f"episodes {first} to {first + batch.num_envs - 1}"
                 if several
-                else f"episode {first + max(misplay.index, 0)}"
+                else f"episode {first + max(failure.index, 0)}"
             )
             where += f" ({channel})" * (channel != "open")
-            raise Fault(name_of(self.names[seat]), seat, f"in {where}", misplay.reason, misplay.trace) from misplay
+            raise Fault(name_of(self.names[seat]), seat, f"in {where}", failure.reason, failure.trace) from failure
         record.close()
         return record
 
@@ -165,7 +165,7 @@ def put(batch: Batch, seat: str, actions: Any) -> None:
     try:
         batch.put(seat, actions)
     except InputError as error:
-        raise Misplay(f"broke a rule. {error}", _first_bad(batch, seat, actions)) from None
+        raise AgentError(f"broke a rule. {error}", _first_bad(batch, seat, actions)) from None
 
 
 def _first_bad(batch: Batch, seat: str, actions: Any) -> int:

@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from cards_bench import folder as files
+from cards_bench.agent_process import TIMEOUT
 from cards_bench.episodes import EPISODES, MAX_SEED
 from cards_bench.escaping import printable
-from cards_bench.guests import TIMEOUT
 from cards_bench.identity import identify
 from cards_bench.planning import Plan, make_plan
 from cards_bench.referee import Fault, Match, Referee
 from cards_bench.suite import Suite
-from cards_bench.workers import Spread, workers
+from cards_bench.workers import TaskRunner, workers
 from cards_env.errors import whole_number
 from cards_env.progress import progress
 from cards_env.storage import StrPath, digest
@@ -41,8 +41,8 @@ def run_suite(
     """
     whole_number("seed", suite.seed, 0, MAX_SEED)
     began = time.monotonic()
-    with workers(_jobs_for(suite) if jobs is None else jobs, scheduler) as spread:
-        plan = make_plan(suite, spread, timeout)
+    with workers(_jobs_for(suite) if jobs is None else jobs, scheduler) as run_tasks:
+        plan = make_plan(suite, run_tasks, timeout)
         identity = identify(plan)
         folder = _default_folder(suite.name, identity) if out is None else Path(out)
         with files.claim(folder, identity) as earlier:
@@ -50,7 +50,7 @@ def run_suite(
             if earlier is None or not earlier.get("finished") or earlier.get("failures"):
                 manifest = identity | {"command": command, "finished": False, "failures": []}
                 files.write_json(folder / files.MANIFEST, manifest, indent=1)
-                faults = _play(plan, parts, spread, timeout)
+                faults = _play(plan, parts, run_tasks, timeout)
                 _join(plan, parts, folder, faults)
                 failures = [_failure(*plan.matches[number], faults[number]) for number in sorted(faults)]
                 manifest |= {"finished": True, "failures": failures, "seconds": round(time.monotonic() - began, 1)}
@@ -86,7 +86,7 @@ def _labels(plan: Plan) -> list[str]:
     return list(dict.fromkeys(label for setting in plan.settings for label in setting["labels"]))
 
 
-def _play(plan: Plan, parts: files.Parts, spread: Spread, timeout: float) -> dict[int, Fault]:
+def _play(plan: Plan, parts: files.Parts, run_tasks: TaskRunner, timeout: float) -> dict[int, Fault]:
     """Plays the missing chunks. A team's first fault ends its match, and no other."""
     faults = {number: (-1, fault) for number, fault in plan.faults.items()}
     chunks = [(number, start) for number, (_, match) in enumerate(plan.matches) for start in match.chunks]
@@ -97,7 +97,7 @@ def _play(plan: Plan, parts: files.Parts, spread: Spread, timeout: float) -> dic
         if number not in faults
     )
     with progress("Playing", len(chunks)) as report:
-        for done, (number, start, part) in enumerate(spread(tasks), 1 + len(chunks) - len(missing)):
+        for done, (number, start, part) in enumerate(run_tasks(tasks), 1 + len(chunks) - len(missing)):
             title, match = plan.matches[number]
             report(done, printable(f"{title} {match.name}"))
             if not isinstance(part, Fault):

@@ -12,7 +12,7 @@ from typing import Any
 import joblib
 from joblib.externals.loky import get_reusable_executor, process_executor
 
-from cards_bench import guests
+from cards_bench import agent_process
 from cards_env import InputError
 from cards_env.errors import whole_number
 
@@ -21,22 +21,22 @@ CONNECT_WITHIN = 10  # seconds
 LEAK_BYTES = 2**32
 
 Task = Callable[[], Any]
-Spread = Callable[[Iterable[Task]], Iterator[Any]]
+TaskRunner = Callable[[Iterable[Task]], Iterator[Any]]
 
 _worker = threading.local()
 
 
 @contextmanager
-def workers(jobs: int, scheduler: str | None = None) -> Iterator[Spread]:
-    """Yields `spread(tasks)`, which gives their results as they come. `jobs` may be -1, for all cores."""
+def workers(jobs: int, scheduler: str | None = None) -> Iterator[TaskRunner]:
+    """Yields `run_tasks(tasks)`, which gives their results as they come. `jobs` may be -1, for all cores."""
     folder, run = Path.cwd(), uuid.uuid4().hex
 
-    def spread(tasks: Iterable[Task]) -> Iterator[Any]:
+    def run_tasks(tasks: Iterable[Task]) -> Iterator[Any]:
         parallel = joblib.Parallel(return_as="generator_unordered", batch_size=1)
         return parallel(joblib.delayed(_work)(folder, run, task) for task in tasks)
 
     with ExitStack() as stack:
-        stack.callback(guests.dismiss)
+        stack.callback(agent_process.close_processes)
         if scheduler is not None:
             stack.enter_context(_connect(scheduler))
             stack.enter_context(joblib.parallel_config("dask", n_jobs=-1))
@@ -46,13 +46,13 @@ def workers(jobs: int, scheduler: str | None = None) -> Iterator[Spread]:
             stack.enter_context(joblib.parallel_config("loky", n_jobs=count, **settings))
             if count != 1:  # or idle workers would hold their memory while the rows are read
                 stack.callback(lambda: get_reusable_executor(reuse=True).shutdown(kill_workers=True))
-        yield spread
+        yield run_tasks
 
 
 def _start_worker() -> None:
     """loky takes 300 MB of growth for a leak, and starts the worker again. Loading torch and a few agents is more."""
     process_executor._MAX_MEMORY_LEAK_SIZE = LEAK_BYTES
-    guests.leave_with_parent()
+    agent_process.exit_with_parent()
 
 
 def _connect(address: str) -> Any:
@@ -70,7 +70,7 @@ def _work(folder: Path, run: str, task: Task) -> Any:
     """A worker may outlive a run. It moves to each new run's folder, where agents and boards are, if it has one."""
     if getattr(_worker, "run", None) != run:
         _worker.run = run
-        guests.dismiss()
+        agent_process.close_processes()
         if folder.is_dir():
             os.chdir(folder)
             sys.path[:] = [str(folder), *(entry for entry in sys.path if entry != str(folder))]

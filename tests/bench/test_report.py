@@ -40,7 +40,7 @@ def folder(tmp_path_factory):
     setting = Setting("Cards-v0", options, 3, crossplay=(*names, "listenerbot"), label=f"@{SCRIPT}")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("cards_bench.players.find_agent", lambda name: saying(name) if name in names else find(name))
-        patch.setattr("cards_bench.guests.is_built_in", lambda name: True)
+        patch.setattr("cards_bench.agent_process.is_built_in", lambda name: True)
         run = run_suite(Suite(SCRIPT, (setting,)), root / "run", jobs=1, command=SCRIPT)
     write_report(read_run(run))
     return run

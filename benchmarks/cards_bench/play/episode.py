@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cards_bench.guests import TIMEOUT
+from cards_bench.agent_process import TIMEOUT
 from cards_bench.play.scenes import scene_for
 from cards_bench.players import Move
 from cards_bench.record import Record

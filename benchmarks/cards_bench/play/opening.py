@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from cards_bench import folder as files
+from cards_bench.agent_process import TIMEOUT
 from cards_bench.episodes import MAX_SEED
-from cards_bench.guests import TIMEOUT
 from cards_bench.identity import identify
 from cards_bench.planning import Plan, describe_setting
 from cards_bench.play.journal import Journal

@@ -12,7 +12,7 @@ from cards_bench.play.episode import Episode
 from cards_bench.play.export import corpus_round
 from cards_bench.play.journal import Journal
 from cards_bench.play.scenes import Json
-from cards_bench.players import Misplay
+from cards_bench.players import AgentError
 from cards_bench.referee import Fault, outcomes
 from cards_bench.suite import Setting
 from cards_env import InputError, make_batch
@@ -45,10 +45,10 @@ class Session:
                 self._episode = episode
                 self._save(episode)
             yield self._episode
-        except Misplay as misplay:
+        except AgentError as failure:
             self._episode = None
             other, where = self.batch.game.partner_of(self.seat), f"in game {len(self.journal.games) + 1}"
-            raise Fault(self.partner, other, where, misplay.reason) from misplay
+            raise Fault(self.partner, other, where, failure.reason) from failure
 
     def state(self) -> Json:
         with self._playing() as episode:

@@ -1,7 +1,7 @@
-"""Strangers' agents play in processes of their own, one for each agent and seat.
+"""Plug-in agents play in processes of their own, one for each agent and seat.
 
 There they can be stopped when they hang, and they share no memory with the rules or with their partners. This keeps
-accidents apart. It is no defence against malice: a guest runs with the user's rights.
+accidents apart. It is no defence against malice: an agent runs with the user's rights.
 """
 
 import atexit
@@ -23,7 +23,7 @@ from typing import Any
 
 import numpy as np
 
-from cards_bench.players import NOWHERE, Misplay, Move, Player, Traits, seed_globals
+from cards_bench.players import NOWHERE, AgentError, Move, Player, Traits, seed_globals
 from cards_env import CannotPlay, Game, InputError
 from cards_env.agents import GROUP, AgentName, installed_agents
 from cards_env.checkpoint import MANIFEST, read_manifest
@@ -31,34 +31,34 @@ from cards_env.storage import Arrays
 
 TIMEOUT = 30.0  # seconds for one call of `reset` or `act`
 SLOWER_TO_BUILD = 20  # an import or a constructor gets this many times as long, since planners solve there
-MOST_GUESTS = 4  # kept alive by one worker; the longest idle leaves first
+MOST_PROCESSES = 4  # kept alive by one worker; the longest idle is closed first
 POLL = 0.1  # seconds
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-START = "import sys; sys.path[:0] = sys.argv[2:]; from cards_bench.guests import serve; serve(sys.argv[1])"
+START = "import sys; sys.path[:0] = sys.argv[2:]; from cards_bench.agent_process import serve; serve(sys.argv[1])"
 
-_rooms = threading.local()
+_running = threading.local()
 
 
-def hire(name: AgentName, game: Game, seat: str, timeout: float | None) -> "Player | Guest":
-    """The named agent, newly built. It is a guest unless it is one of ours, or `timeout` is None."""
+def build_player(name: AgentName, game: Game, seat: str, timeout: float | None) -> "Player | AgentProcess":
+    """The named agent, newly built. It gets a process unless it is built in, or `timeout` is None."""
     if timeout is not None and not 0 < timeout < math.inf:
         raise InputError(f"--timeout must be a number of seconds above 0, not {timeout}.")
     if timeout is None or callable(name) or is_built_in(str(name)):
         return Player(name, game, seat)
-    guests = vars(_rooms)
+    running = vars(_running)
     key = f"{Path.cwd()} {seat} {name}"
-    guest = guests.pop(key, None)
-    guests[key] = guest = guest if guest and guest.process.poll() is None else Guest()
-    if len(guests) > MOST_GUESTS:
-        guests.pop(next(iter(guests))).close()
-    guest.build(str(name), game, seat, timeout)
-    return guest
+    player = running.pop(key, None)
+    running[key] = player = player if player and player.process.poll() is None else AgentProcess()
+    if len(running) > MOST_PROCESSES:
+        running.pop(next(iter(running))).close()
+    player.build(str(name), game, seat, timeout)
+    return player
 
 
-def dismiss() -> None:
-    """Ends this thread's guests, so that the next run imports their code afresh."""
-    while vars(_rooms):
-        vars(_rooms).popitem()[1].close()
+def close_processes() -> None:
+    """Ends this thread's agent processes, so that the next run imports their code afresh."""
+    while vars(_running):
+        vars(_running).popitem()[1].close()
 
 
 @cache
@@ -72,23 +72,23 @@ def is_built_in(name: str) -> bool:
     return name.partition(":")[0] in built_in() and (":" not in name or Path(name.partition(":")[2]).exists())
 
 
-class Guest:
+class AgentProcess:
     """A `Player` in another process."""
 
     traits: Traits
 
     def __init__(self) -> None:
-        with tempfile.NamedTemporaryFile(prefix="cards-guest-", delete=False) as file:
+        with tempfile.NamedTemporaryFile(prefix="cards-agent-", delete=False) as file:
             self._file, self.at = file.name, np.memmap(file, np.int64, "w+", shape=2)
         self.process = subprocess.Popen(
             [sys.executable, "-c", START, self._file, *sys.path],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=ONE_THREAD | {"PYTHONHASHSEED": "0"} | dict(os.environ),
-            start_new_session=True,  # Ctrl+C is for the run, which then ends its guests
+            start_new_session=True,  # Ctrl+C is for the run, which then ends its agents
         )
         self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        threading.Thread(target=self._listen, daemon=True).start()
+        threading.Thread(target=self._read_replies, daemon=True).start()
         atexit.register(self.close)
 
     def build(self, name: str, game: Game, seat: str, timeout: float) -> None:
@@ -107,9 +107,9 @@ class Guest:
         with suppress(OSError):
             self.process.stdin.close()  # type: ignore[union-attr]
         self.process.wait()
-        _forget(self._file)
+        _remove(self._file)
 
-    def _listen(self) -> None:
+    def _read_replies(self) -> None:
         assert self.process.stdout is not None
         with self.process.stdout as replies, suppress(EOFError, pickle.UnpicklingError):
             while True:
@@ -118,7 +118,7 @@ class Guest:
 
     def _ask(self, limit: float, *request: Any) -> Any:
         assert self.process.stdin is not None
-        with suppress(OSError):  # a guest that has died is reported below
+        with suppress(OSError):  # a process that has died is reported below
             pickle.dump(request, self.process.stdin)
             self.process.stdin.flush()
         calls, idle = self.at[1], 0.0
@@ -131,15 +131,15 @@ class Guest:
             if isinstance(reply, EOFError):
                 status = self.process.wait()
                 self.close()
-                raise Misplay(f"ended its process, with status {status}", int(self.at[0]))
+                raise AgentError(f"ended its process, with status {status}", int(self.at[0]))
             if isinstance(reply, Exception):
                 raise reply
             return reply
         self.close()
-        raise Misplay(f"gave no answer in {limit:g} s (--timeout sets the limit)", int(self.at[0]))
+        raise AgentError(f"gave no answer in {limit:g} s (--timeout sets the limit)", int(self.at[0]))
 
 
-def _forget(at_file: str) -> None:
+def _remove(at_file: str) -> None:
     """The file is of no use once both sides have mapped it. Whichever can removes it, so a killed run leaves none."""
     with suppress(OSError):
         Path(at_file).unlink()
@@ -164,7 +164,7 @@ def _plain(action: Any) -> Any:
     return Unplayable(repr(action)[:80])
 
 
-def leave_with_parent() -> None:
+def exit_with_parent() -> None:
     """Ends this process soon after the one that started it, even if that one was killed."""
     parent = os.getppid()
 
@@ -177,14 +177,14 @@ def leave_with_parent() -> None:
 
 
 def serve(at_file: str) -> None:
-    """The guest's side. What the agent prints goes to standard error, and it reads nothing."""
-    leave_with_parent()
+    """The agent's side. What the agent prints goes to standard error, and it reads nothing."""
+    exit_with_parent()
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     at = np.asarray(np.memmap(at_file, np.int64, "r+", shape=2))
-    _forget(at_file)
+    _remove(at_file)
     with suppress(EOFError, BrokenPipeError):
         while True:
             verb, *arguments = pickle.load(requests)
@@ -204,6 +204,6 @@ def serve(at_file: str) -> None:
             except InputError as error:
                 reply = (CannotPlay if isinstance(error, CannotPlay) else InputError)(str(error))
             except (Exception, SystemExit) as error:
-                reply = Misplay.of(error, NOWHERE)
+                reply = AgentError.of(error, NOWHERE)
             pickle.dump(reply, replies)
             replies.flush()
