@@ -17,12 +17,14 @@ from cards_bench.escaping import to_cell
 from cards_env import InputError, folders
 from cards_env.storage import atomic, read_json, write_json
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST, EPISODES, CONTROLS, REPLAYS, PARTS = "run.json", "episodes.csv", "controls.csv", "replays.json", "parts"
 CURVES = "curves.json"
+RESULTS = (EPISODES, CONTROLS, REPLAYS)  # a finished run.json holds their hashes, under "files"
 PACKAGES = ("cards-env", "gymnasium", "numba", "numpy", "pettingzoo", "scipy", "stable-baselines3", "torch")
-BASE_COLUMNS = ["game", "setting", "team", "channel", "episode", "success", "moves"]
-SEAT_COLUMNS = ["messages", "true", "bits", "repeats", "swayed", "words", "unparsed", "said"]
+BASE_COLUMNS = ["game", "setting", "team", "channel", "episode", "success", "moves", "reward"]
+SEAT_COLUMNS = ["messages", "true", "bits", "repeats", "swayed", "words", "unparsed", "cut", "said"]
+NEW_IN_FORMAT_2 = ("reward", "cut_0", "cut_1")
 
 
 def versions() -> dict[str, str]:
@@ -42,10 +44,39 @@ def read_manifest(folder: Path) -> dict[str, Any]:
             f"{folder} is not a run's folder: it has no {MANIFEST}. `cards-bench run --out DIR` makes one."
         )
     manifest = read_json(folder / MANIFEST, "run file")
-    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
-        found = manifest.get("format") if isinstance(manifest, dict) else None
-        raise InputError(f"The run {folder} has format {found!r}; this release reads format {FORMAT}.")
-    return manifest
+    if (found := manifest.get("format") if isinstance(manifest, dict) else None) not in (1, FORMAT):
+        raise InputError(f"The run {folder} has format {found!r}; this release reads formats 1 and {FORMAT}.")
+    try:
+        return manifest if found == FORMAT else _migrated(manifest)
+    except (KeyError, TypeError, AttributeError) as error:
+        raise InputError(f"The run file {folder / MANIFEST} is corrupt: {error!r}.") from None
+
+
+def _migrated(manifest: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 knew two kinds of game: one round, which is won or lost, and a search, which takes moves."""
+    settings = [each | {"outcome": "success" if each["max_cycles"] == 1 else "moves"} for each in manifest["settings"]]
+    agents = {name: agent | {"unfinished": False} for name, agent in manifest["agents"].items()}
+    return manifest | {"format": FORMAT, "settings": settings, "agents": agents}
+
+
+def read_saved_game(path: Path, labels: list[str]) -> dict[str, Any]:
+    """A person's finished game. The file of one from format 1 stays as it is, and its row gains empty cells."""
+    game, names = read_json(path, "saved game"), columns(labels, measured=True)
+    old_names = [name for name in names if name not in NEW_IN_FORMAT_2]
+    try:
+        (cells,) = csv.reader(io.StringIO(game["row"]))
+    except (KeyError, TypeError, ValueError, csv.Error) as error:
+        raise InputError(f"The saved game {path} is corrupt: {error!r}.") from None
+    if len(cells) != len(old_names):
+        return game
+    by_name = dict(zip(old_names, cells, strict=True))
+    return game | {"row": _lines([[by_name.get(name, "") for name in names]])}
+
+
+def changed_results(folder: Path, manifest: dict[str, Any]) -> list[str]:
+    """The files that are not as the run wrote them."""
+    hashes = manifest.get("files", {})
+    return [name for name in RESULTS if name in hashes and folders.content_hash(folder / name) != hashes[name]]
 
 
 def claim(folder: Path, must_match: dict[str, Any]) -> AbstractContextManager[dict[str, Any] | None]:
@@ -60,9 +91,13 @@ def columns(labels: Iterable[str], measured: bool) -> list[str]:
 
 def csv_lines(rows: pd.DataFrame, names: list[str]) -> str:
     """Rows without a header, in which no text can be taken for a formula. Success is 1 or 0."""
-    lines = io.StringIO()
     cells = (_cells(rows[name]) if name in rows else [""] * len(rows) for name in names)
-    csv.writer(lines, lineterminator="\n").writerows(zip(*cells, strict=True))
+    return _lines(zip(*cells, strict=True))
+
+
+def _lines(rows: Iterable[Iterable[str]]) -> str:
+    lines = io.StringIO()
+    csv.writer(lines, lineterminator="\n").writerows(rows)
     return lines.getvalue()
 
 

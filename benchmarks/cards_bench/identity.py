@@ -22,6 +22,8 @@ def identify(plan: Plan) -> dict[str, Any]:
             own = name if (Path(name) / MANIFEST).exists() else name.partition(":")[2]
             contents = digest(*(_contents(path) for path in (own, traits.source) if path))
             agents[name] = {"replay": traits.replay, "settings": traits.settings, "digest": contents}
+            agents[name]["unfinished"] = False
+        agents[name]["unfinished"] |= traits.unfinished
     inputs = {str(value) for setting in suite.settings for key, value in setting.options.items() if key in PATHS}
     code = digest(*(_contents(package.__path__[0]) for package in (cards_env, cards_agents, cards_bench)))
     return {

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from cards_agents.cards.bound import telepathic_moves
 from cards_bench.episodes import check_team, episodes_of
 from cards_bench.players import Traits
 from cards_bench.referee import Fault, Match, playable_channels, seat_player
@@ -13,7 +12,7 @@ from cards_bench.suite import Setting, Suite
 from cards_bench.workers import Task, TaskRunner
 from cards_env import CannotPlay, InputError, make_batch, make_game
 from cards_env.progress import progress
-from cards_env.registry import make_rules
+from cards_env.registry import make_rules, registered
 
 MAX_MATCHES = 10_000
 
@@ -68,7 +67,7 @@ def _prepare(suite: Suite, run_tasks: TaskRunner, timeout: float) -> tuple[dict[
 def describe_setting(setting: Setting) -> dict[str, Any]:
     batch = make_batch(setting.game, 1, **setting.options)
     batch.start(0)
-    game = batch.game
+    game, bound = batch.game, registered(setting.game, "bound")
     return {
         "title": setting.title,
         "game": game.name,
@@ -77,8 +76,9 @@ def describe_setting(setting: Setting) -> dict[str, Any]:
         "seats": list(game.seats),
         "episodes": episodes_of(setting.episodes, batch.rules.num_deals),
         "max_cycles": game.max_cycles,
+        "outcome": game.outcome,
         "labels": list(batch.rules.labels()),
-        "telepathic_moves": telepathic_moves(game),
+        "telepathic_moves": bound(game) if bound else None,
     }
 
 

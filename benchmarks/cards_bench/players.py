@@ -4,6 +4,7 @@ import random
 import sys
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,8 @@ from typing import Any
 import numpy as np
 
 from cards_env import Agent, Game, InputError
-from cards_env.agents import AgentName, OneEach, Replay, find_agent, make_batch_agent
+from cards_env.agents import AgentName, OneEach, Replay, find_agent, installed_agents, make_batch_agent
+from cards_env.checkpoint import MANIFEST, read_manifest
 from cards_env.storage import Arrays, read_text
 
 SAMPLES = 2  # how many of a batch's first games have their beliefs kept, for replays
@@ -27,6 +29,7 @@ class Traits:
     settings: str  # its own account of what decides its play, such as a language model's name
     source: str  # the file of its class
     curve: str  # its learning curve, as CSV
+    unfinished: bool = False  # its training did not end
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,7 @@ class Move:
     beliefs: np.ndarray | None = None  # (SAMPLES, secrets)
     unparsed: np.ndarray | None = None  # for each game, the replies so far that the agent could not read
     forfeited: np.ndarray | None = None  # the games that it has given up
+    cut: np.ndarray | None = None  # for each game, the messages heard so far that it did not read to the end
 
 
 class AgentError(Exception):
@@ -61,6 +65,7 @@ class Player:
     def __init__(self, name: AgentName, game: Game, seat: str, at: np.ndarray | None = None) -> None:
         self.at = np.zeros(2, np.int64) if at is None else at
         self.at[0] = NOWHERE
+        self._secrets = game.secrets
         self._spaces: list[Any] = []
         construct = find_agent(name)
 
@@ -80,6 +85,7 @@ class Player:
             settings=settings if isinstance(settings, str) else "",
             source=getattr(sys.modules.get(type(first).__module__), "__file__", None) or "",
             curve=read_text(curve, "learning curve", 10_000_000) if isinstance(curve, Path) else "",
+            unfinished=getattr(first, "unfinished", False) is True or _training_was_stopped(name),
         )
 
     def _watch(self, index: int) -> None:
@@ -95,15 +101,25 @@ class Player:
     def act(self, observations: Arrays, live: np.ndarray, cue: np.ndarray | None) -> Move:
         if cue is not None:
             self.agent.cue(cue)
+        games = len(live)
         actions = self._blame(self.agent.act_batch, observations, live)
-        beliefs = getattr(self.agent, "beliefs", None)
-        is_belief = isinstance(beliefs, np.ndarray) and beliefs.ndim == 2 and beliefs.dtype.kind == "f"
+        beliefs = self._optional("beliefs", (games, self._secrets), "f")
+        unparsed, forfeited, cut = (self._optional(name, (games,), "biu") for name in ("unparsed", "forfeited", "cut"))
         return Move(
             actions,
-            np.asarray(beliefs)[:SAMPLES].copy() if is_belief else None,
-            getattr(self.agent, "unparsed", None),
-            getattr(self.agent, "forfeited", None),
+            beliefs=None if beliefs is None else beliefs[:SAMPLES].copy(),
+            unparsed=None if unparsed is None else unparsed.astype(np.int64),
+            forfeited=None if forfeited is None else forfeited.astype(bool),
+            cut=None if cut is None else cut.astype(np.int64),
         )
+
+    def _optional(self, name: str, shape: tuple[int | None, ...], kinds: str) -> np.ndarray | None:
+        """An optional attribute of the protocol. One of another shape or type is the agent's own, and is not read."""
+        if (value := self._blame(getattr, self.agent, name, None)) is not None:
+            with suppress(Exception):
+                if (array := np.asarray(value)).shape == shape and array.dtype.kind in kinds:
+                    return array
+        return None
 
     def _blame(self, method: Callable[..., Any], *arguments: Any) -> Any:
         self._watch(NOWHERE)
@@ -111,6 +127,21 @@ class Player:
             return method(*arguments)
         except (Exception, SystemExit) as error:
             raise AgentError.of(error, int(self.at[0])) from error
+
+
+def path_of(name: AgentName) -> Path | None:
+    """The file or folder that an agent's name points to: a checkpoint, or the PATH of `plug-in:PATH`."""
+    if callable(name) or str(name) in installed_agents():
+        return None
+    if (Path(name) / MANIFEST).is_file():
+        return Path(name)
+    plugin, _, tail = str(name).partition(":")
+    return Path(tail) if plugin in installed_agents() and tail and Path(tail).exists() else None
+
+
+def _training_was_stopped(name: AgentName) -> bool:
+    path = path_of(name)
+    return path is not None and (path / MANIFEST).is_file() and read_manifest(path).get("finished") is False
 
 
 def name_of(agent: AgentName) -> str:

@@ -14,6 +14,8 @@ from cards_env.storage import StrPath
 
 RUN_KEYS = {"suite", "seed", "channels", "agents", "failures", "training_seeds", "versions"}
 SETTING_KEYS = {"title", "game", "options", "seats", "teams", "episodes", "max_cycles", "labels", "strangers"}
+SETTING_KEYS |= {"outcome"}
+ADVICE = "Restore the file, or play the run again."
 
 
 class Rows:
@@ -36,18 +38,34 @@ class Rows:
         self._places = self._scored.groupby(["setting", "team"], observed=True).indices
         self._control_places = self._controls.groupby(["setting", "team", "channel"], observed=True).indices
         self._check_counts()
+        self._check_hashes()
 
     def _check_counts(self) -> None:
         """A file that was cut short or filtered must not pass for the run. A person's games have no set number."""
         failed = {(failure["setting"], failure["team"]) for failure in self.manifest["failures"]}
         for title, setting in self.settings.items():
-            for team in setting["teams"]:
-                found = len(self._places.get((printable(title), printable(team)), ()))
-                if setting["episodes"] not in (None, found) and (title, team) not in failed:
-                    raise InputError(
-                        f"{self.folder / files.EPISODES} has {found:,} rows for {team} in {title}, "
-                        f"but the run played {setting['episodes']:,}. Run it again, into a new folder."
-                    )
+            for team, agents in setting["teams"].items():
+                if setting["episodes"] is None or (title, team) in failed:
+                    continue
+                key = printable(title), printable(team)
+                counts = {(files.EPISODES, ""): len(self._places.get(key, ()))}
+                controls = {
+                    name: len(self._control_places.get((*key, name), ())) for name in self.manifest["channels"][1:]
+                }
+                replayed = any(self.manifest["agents"].get(agent, {}).get("replay") for agent in agents[1:])
+                if any(controls.values()) or not replayed:  # a team that ends in a recorded answer has no controls
+                    counts |= {(files.CONTROLS, f" {name}"): count for name, count in controls.items()}
+                for (name, channel), found in counts.items():
+                    if found != setting["episodes"]:
+                        raise InputError(
+                            f"{self.folder / name} has {found:,}{channel} rows for {team} in {title}, "
+                            f"but the run played {setting['episodes']:,}. {ADVICE}"
+                        )
+
+    def _check_hashes(self) -> None:
+        """Runs of format 1 and a person's games have none."""
+        for name in files.changed_results(self.folder, self.manifest):
+            raise InputError(f"{self.folder / name} is corrupt, or was edited after the run wrote it. {ADVICE}")
 
     def _read(self, name: str, with_talk: bool) -> pd.DataFrame:
         labels = dict.fromkeys(label for setting in self.settings.values() for label in setting["labels"])
@@ -58,12 +76,15 @@ class Rows:
         used = names if with_talk else [name for name in names if name not in talk]
         try:
             kinds |= dict.fromkeys(talk, "category")
-            rows = pd.read_csv(self.folder / name, usecols=used, dtype=kinds, keep_default_na=False, na_values=[""])
+            header = pd.read_csv(self.folder / name, nrows=0).columns
+            absent = [column for column in files.NEW_IN_FORMAT_2 if column in used and column not in header]
+            present = [column for column in used if column not in absent]
+            rows = pd.read_csv(self.folder / name, usecols=present, dtype=kinds, keep_default_na=False, na_values=[""])
         except (OSError, ValueError) as error:
             raise InputError(f"Cannot read the rows in {self.folder / name}: {error}") from None
         for column in rows.select_dtypes("category"):
             rows[column] = rows[column].cat.rename_categories(lambda cell: from_cell(str(cell)))
-        return rows
+        return rows.assign(**dict.fromkeys(absent, np.float32(np.nan)))[used]
 
     @cached_property
     def episodes(self) -> pd.DataFrame:

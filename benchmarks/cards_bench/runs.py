@@ -18,6 +18,7 @@ from cards_bench.referee import Fault, Match, Referee
 from cards_bench.suite import Suite
 from cards_bench.workers import TaskRunner, workers
 from cards_env.errors import whole_number
+from cards_env.folders import content_hash
 from cards_env.progress import progress
 from cards_env.storage import StrPath, digest
 
@@ -54,6 +55,7 @@ def run_suite(
                 _join(plan, parts, folder, faults)
                 failures = [_failure(*plan.matches[number], faults[number]) for number in sorted(faults)]
                 manifest |= {"finished": True, "failures": failures, "seconds": round(time.monotonic() - began, 1)}
+                manifest["files"] = {name: content_hash(folder / name) for name in files.RESULTS}
                 files.write_json(folder / files.MANIFEST, manifest, indent=1)
                 if faults:  # the parts stay, so that the same command plays only what failed
                     return folder

@@ -25,7 +25,7 @@ def test_a_run_prints_its_table_and_writes_its_rows(cli):
     status, out, _ = cli(*RUN, "--team", "listenerbot,listenerbot", "--episodes", 200, "--seed", 3, "--out", "a")
     rows, manifest = pd.read_csv("a/episodes.csv"), json.loads(Path("a/run.json").read_text())
     assert status == 0 and len(rows) == 400 and not rows.duplicated(["team", "episode"]).any()
-    assert (manifest["format"], manifest["seed"], manifest["finished"]) == (1, 3, True)
+    assert (manifest["format"], manifest["seed"], manifest["finished"]) == (2, 3, True)
     assert manifest["versions"]["numpy"]
     bots = rows[rows["team"] == "listenerbot,listenerbot"]
     figures = 100 * bots["success"].mean(), bots["moves"].mean(), bots["moves"][bots["success"] == 1].mean()

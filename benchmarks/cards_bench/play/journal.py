@@ -14,7 +14,7 @@ class Journal:
         self.folder, self.labels = folder, labels
         self.games: list[dict[str, Any]] = []
         while (path := self._next_path()).exists():
-            self.games.append(files.read_json(path, "saved game"))
+            self.games.append(files.read_saved_game(path, labels))
         self._publish()
 
     def _next_path(self) -> Path:
