@@ -12,7 +12,7 @@ from cards_env.cards import CardsGame
 from cards_env.reference import ReferenceGame
 from cards_env.reference.colors import hsl_to_lab
 from cards_env.reference.game import OBJECTS, SPEAKER
-from cards_env.reference.prose import CELL_NAMES
+from cards_env.reference.text_view import CELL_NAMES
 from cards_env.storage import Arrays
 
 BABBLE = 1 / 3  # the share of its moves on which the babbler speaks

@@ -29,7 +29,7 @@ class CardsGame(Game):
     turns = (SEATS,)
     outcome = "moves"
     move_reward = -0.01  # R⁻
-    prose = "cards_env.cards.prose:CardsProse"
+    prose = "cards_env.cards.text_view:CardsTextView"
 
     def __init__(self, name: str, world: World, vocabulary: str, english: bool, max_cycles: int) -> None:
         one_of("vocabulary", vocabulary, ("paper", "full"))
@@ -126,7 +126,7 @@ class MazeGame(CardsGame):
     """Actions: up, down, left, right, then `search`, which waits, then the messages."""
 
     move_reward = -0.001
-    prose = "cards_env.cards.prose:MazeProse"
+    prose = "cards_env.cards.text_view:MazeTextView"
 
     def _search_action(self) -> int:
         return 4

@@ -24,7 +24,7 @@ class ReferenceGame(Game):
     max_cycles = 1
     outcome = "success"
     secrets = OBJECTS
-    prose = "cards_env.reference.prose:ReferenceProse"
+    prose = "cards_env.reference.text_view:ReferenceTextView"
 
     def __init__(self, name: str, kind: str, symbols: int | None = None, message_length: int | None = None) -> None:
         self.name = name

@@ -7,8 +7,8 @@ from PIL import Image, ImageDraw
 
 from cards_env.drawing import FAINT, INK, PAPER, RIGHT, WRONG, fit, font
 from cards_env.reference.game import LISTENER, OBJECTS
-from cards_env.reference.prose import ReferenceProse
 from cards_env.reference.rules import ReferenceRules
+from cards_env.reference.text_view import ReferenceTextView
 
 SIDE, GAP, TOP = 120, 30, 24
 
@@ -22,7 +22,7 @@ class Scene:
 
     @classmethod
     def of(cls, rules: ReferenceRules, index: int) -> "Scene":
-        view = ReferenceProse(rules.game, LISTENER)
+        view = ReferenceTextView(rules.game, LISTENER)
         seen = {key: array[index] for key, array in rules.observations[LISTENER].items()}
         picked = int(rules.actions[LISTENER][index]) if rules.terminated[index] else None
         return cls(view.rgb(seen), int(rules.secret[index]), view.message(seen), picked)

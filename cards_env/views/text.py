@@ -10,14 +10,12 @@ from gymnasium import spaces
 from cards_env.errors import one_of
 from cards_env.game import Game
 from cards_env.storage import Arrays
+from cards_env.views.replies import MARKS, answer_in
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 COLORS = ("numbers", "picture")
-THINKING = re.compile(r"<think>.*?(?:</think>|\Z)", re.DOTALL)
-ANSWER = re.compile(r"^[\s*_`#>-]*(?:move|message|answer)[*_`]*\s*:(.*)$", re.IGNORECASE | re.MULTILINE)
-DRESSING = ' \t\r\n*_`"“”'
 MOVES_RECALLED, MESSAGES_RECALLED = 12, 20
 
 
@@ -66,7 +64,7 @@ class TextView:
 
     def action(self, answer: str, observation: Arrays) -> Any:
         """The action that `answer` names, or None."""
-        space, plain = self.game.action_space(self.seat), " ".join(answer.casefold().split()).strip(DRESSING + ".!")
+        space, plain = self.game.action_space(self.seat), " ".join(answer.casefold().split()).strip(MARKS + ".!")
         if isinstance(space, spaces.Discrete):
             return {name.casefold(): action for name, action in self.moves(observation).items()}.get(plain)
         if re.fullmatch(r"[0-9]{1,9}( [0-9]{1,9})*", plain):
@@ -90,12 +88,8 @@ class TextView:
         return "\n".join([*parts, self.ask(observation)])
 
     def read(self, reply: str, observation: Arrays) -> Any:
-        """The action in a reply, or None: nothing is guessed from its prose.
-
-        The answer follows the last "Move:", "Message:" or "Answer:" that begins a line, or else is the whole reply.
-        """
-        reply = THINKING.sub("", reply)
-        answer = [reply, *ANSWER.findall(reply)][-1].strip(DRESSING)
+        """The action that a reply's answer names, or None. Nothing is guessed from the rest of the reply."""
+        answer = answer_in(reply)
         action = self.action(answer, observation)
         self.played.append("(no legal move)" if action is None else answer)
         return action

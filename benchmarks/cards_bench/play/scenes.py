@@ -13,8 +13,8 @@ from cards_env.drawing import data_url
 from cards_env.reference import ReferenceGame
 from cards_env.reference.dealing import LISTENER_ORDER, ORDERS, POSITIONS, SPEAKER_ORDER
 from cards_env.reference.game import LISTENER, SPEAKER
-from cards_env.reference.prose import ReferenceProse
 from cards_env.reference.rules import ReferenceRules
+from cards_env.reference.text_view import ReferenceTextView
 from cards_env.storage import Arrays
 
 Json = dict[str, Any]
@@ -147,7 +147,7 @@ class CardsScene(Scene):
 class ReferenceScene(Scene):
     kind = "reference"
     game: ReferenceGame
-    words: ReferenceProse
+    words: ReferenceTextView
 
     def view(self) -> Json:
         seen, speaks = self.observation, self.seat == SPEAKER

@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from cards_env.cards.formula import PAPER_MESSAGES
 from cards_env.cards.game import CardsGame, MazeGame
 from cards_env.storage import Arrays
 from cards_env.text import WIDTH, decode
-from cards_env.views.text import DRESSING, TextView
+from cards_env.views.replies import without_marks
+from cards_env.views.text import TextView
 
 LARGEST_MAP = 4000  # squares, walls included
 SAY = re.compile(r"say\b:?(.+)", re.IGNORECASE)
@@ -19,22 +21,26 @@ GOAL = (
 )
 
 
-class CardsProse(TextView):
+class CardsTextView(TextView):
     game: CardsGame
 
     def rules(self) -> str:
         win = "each of you has found the card by searching its region, and both of you are in that region"
-        world = self.game.world
-        middles = np.array([np.bincount(world.region_of, axis + 0.5) for axis in world.board.squares.T]).T
-        thirds = (3 * middles / world.sizes[:, None] / world.board.is_open.shape).astype(int)
-        regions = [
-            f"Region {region}: {('top', 'middle', 'bottom')[row]} {('left', 'centre', 'right')[column]}, "
-            f"{world.sizes[region]} squares, next to {_listed(world.adjacent[region])}."
-            for region, (row, column) in enumerate(thirds)
-        ]
-        return "\n".join(
-            [GOAL.format(win=win, limit=self.game.max_cycles), "The card is on a random square.", *regions]
-        )
+        goal = GOAL.format(win=win, limit=self.game.max_cycles)
+        return "\n".join([goal, "The card is on a random square.", *self._places()])
+
+    def _places(self) -> list[str]:
+        """Each region with the directions that are true of it, and then where each other message is true."""
+        truth = dict(zip(self.game.messages, self.game.truth, strict=True))
+        lines = []
+        for region in range(self.game.regions):
+            directions = ", ".join(message.words for message in PAPER_MESSAGES if truth[message][region])
+            lines.append(f"Region {region}: {directions or 'no direction fits'}; {self._extent(region)}.")
+        others = [message for message in truth if message not in PAPER_MESSAGES]
+        return lines + [f'"{message.words}" is true of these regions: {_listed(truth[message])}.' for message in others]
+
+    def _extent(self, region: int) -> str:
+        return f"{self.game.world.sizes[region]} squares; next to {_listed(self.game.world.adjacent[region])}"
 
     def describe(self, observation: Arrays) -> str:
         here, searched, found = (self.game.field(observation, name) for name in ("region", "searched", "found"))
@@ -57,7 +63,7 @@ class CardsProse(TextView):
     def action(self, answer: str, observation: Arrays) -> Any:
         if not (speech := SAY.fullmatch(answer)):
             return super().action(answer, observation)
-        text = speech[1].strip(DRESSING)
+        text = without_marks(speech[1])
         if self.game.english:
             return text if 0 < len(text.encode(errors="replace")) <= WIDTH else None
         return super().action(f"say {text}", observation)
@@ -67,7 +73,7 @@ class CardsProse(TextView):
         return int(self.game.field(observation, "region").argmax())
 
 
-class MazeProse(CardsProse):
+class MazeTextView(CardsTextView):
     game: MazeGame
 
     def reset(self) -> None:
@@ -76,13 +82,20 @@ class MazeProse(CardsProse):
 
     def rules(self) -> str:
         goal = GOAL.format(win="both of you stand on its square", limit=self.game.max_cycles)
-        return f"{goal} You see the card only when you step on it. Row 0 is at the top, and column 0 at the left."
+        sight = "You see the card only when you step on it. Row 0 is at the top, and column 0 at the left."
+        return "\n".join([f"{goal} {sight}", *self._places()])
+
+    def _extent(self, region: int) -> str:
+        squares = self.game.world.board.squares[self.game.world.region_of == region]
+        (top, left), (bottom, right) = squares.min(0), squares.max(0)
+        return f"within rows {top} to {bottom} and columns {left} to {right}"
 
     def describe(self, observation: Arrays) -> str:
         (row, column), (has_seen, is_on) = (self.game.field(observation, name) for name in ("square", "found"))
         self.visited[row, column] = True
         card = "You are on the card." if is_on else "You have left the card." if has_seen else "You have not found it."
-        where = f"You are at row {row}, column {column}. {card}"
+        region = self.game.field(observation, "region").argmax()
+        where = f"You are at row {row}, column {column}, in region {region}. {card}"
         if self.visited.size > LARGEST_MAP:
             return where
         marks = np.where(self.visited, "o", np.where(self.game.world.board.is_open, ".", "#"))

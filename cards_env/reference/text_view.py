@@ -22,7 +22,7 @@ CELL_NAMES = [
 NAMED = re.compile(r"^(?:colou?r|grid) ", re.IGNORECASE)
 
 
-class ReferenceProse(TextView):
+class ReferenceTextView(TextView):
     game: ReferenceGame
 
     @property
