@@ -19,6 +19,7 @@ CLAIMS = {
     **dict.fromkeys(["listenerbot", "dialogbot", "gricebot"], PLAYERS),
     **dict.fromkeys(["l0", "l1"], LISTENERS),
     **dict.fromkeys(["s0", "s1"], SPEAKERS),
+    **dict.fromkeys(["truthful", "liar", "babbler", "mute"], PLAYERS | SPEAKERS),
 }
 NEED_MORE = {"human", "llm", "sb3"}  # a corpus, an endpoint, a model: each has tests of its own
 GAMES, MOVES = 3, 30
@@ -32,7 +33,12 @@ def nonsense(batch, seat, rng):
     return rng.integers(space.nvec if space.shape else space.n, size=(GAMES, *space.shape))
 
 
-@pytest.mark.parametrize("agent", [name for name in installed_agents() if name not in NEED_MORE])
+def test_every_built_in_agent_has_a_claim():
+    built_in = {name for name, point in installed_agents().items() if point.module.startswith("cards_agents.")}
+    assert built_in == CLAIMS.keys() | NEED_MORE
+
+
+@pytest.mark.parametrize("agent", CLAIMS)
 def test_an_agent_plays_the_seats_that_it_claims_beside_nonsense(agent):
     played = set()
     for name, seat in sorted(SEATS):
@@ -52,4 +58,4 @@ def test_an_agent_plays_the_seats_that_it_claims_beside_nonsense(agent):
             if not batch.live.any():
                 break
         played.add((name, seat))
-    assert played and played == CLAIMS.get(agent, played)
+    assert played == CLAIMS[agent]

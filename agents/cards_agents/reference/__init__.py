@@ -1,0 +1,1 @@
+"""The players of the reference games that learned nothing."""
