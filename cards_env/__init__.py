@@ -37,6 +37,7 @@ register(
     "Cards-v0",
     "cards_env.cards.rules:CardsRules",
     bound="cards_agents.cards.bound:telepathic_moves",
+    features="cards_agents.rl.features:cards_features",
 )
 register(
     "CardsMaze-v0",
@@ -46,10 +47,12 @@ register(
     "ColorReference-v0",
     "cards_env.reference.rules:ColorRules",
     seat="listener_0",
+    features="cards_agents.rl.features:reference_features",
 )
 register(
     "GridReference-v0",
     "cards_env.reference.rules:GridRules",
     seat="listener_0",
+    features="cards_agents.rl.features:reference_features",
 )
 register_plugins()

@@ -44,7 +44,7 @@ def register(
     otherwise; the first by default. The rest are optional, and each is an object or its `module:name`:
 
     - `bound(game)` gives the best mean outcome that any team could reach, or None.
-    - `features` chooses the feature extractor for RL training.
+    - `features(game, seat)` gives the feature extractor for RL training, as entries of SB3's `policy_kwargs`.
     - `page` is the game's own part of the play page.
     """
     _GAMES[name] = Entry(rules, seat, bound, features, page)

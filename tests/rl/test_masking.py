@@ -49,4 +49,4 @@ def test_one_pass_of_the_lstm_equals_sb3_contribs_loop_in_rollouts_and_in_update
     monkeypatch.setattr(MaskedLstmPolicy, "_process_sequence", staticmethod(compared))
     env, network = make_vec_env("Cards-v0", 2, partner="self", max_cycles=5), {"lstm_hidden_size": 8}
     RecurrentPPO(MaskedLstmPolicy, env, n_steps=12, batch_size=24, n_epochs=1, policy_kwargs=network, seed=0).learn(96)
-    assert lengths >= {1, 5}
+    assert lengths >= {1, 5}, "sb3-contrib no longer calls _process_sequence, which MaskedLstmPolicy overrides"

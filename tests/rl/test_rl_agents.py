@@ -1,13 +1,19 @@
 """The shipped policies, and users' own SB3 models."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 import torch
+from gymnasium import spaces
 from sb3_contrib import MaskablePPO, RecurrentPPO
 from stable_baselines3 import DQN, PPO
+from stable_baselines3.common.vec_env import VecNormalize
 
 import cards_env
 from cards_agents.rl.agents import PolicyAgent
+from cards_agents.rl.normalisation import normaliser_for
+from cards_agents.rl.training import plan, train
 from cards_bench.episodes import play
 from cards_env import CannotPlay, InputError
 from cards_env.sb3 import make_vec_env
@@ -49,11 +55,30 @@ def test_ppo_says_where_it_does_not_play():
         cards_env.make_agent("ppo", cards_env.make_game("Cards-v0", vocabulary="full"), "player_0")
 
 
-def test_play_depends_on_the_seed_alone_and_leaves_torchs_stream_as_it_was():
-    first = play("Cards-v0", "ppo,ppo", 50)
-    torch.rand(1)
-    state = torch.get_rng_state()
-    assert play("Cards-v0", "ppo,ppo", 50).equals(first) and torch.equal(state, torch.get_rng_state())
+def test_rows_are_the_same_on_threads():
+    def rows(seed):
+        return play("Cards-v0", "ppo,ppo", 50, seed, channel="muted")
+
+    alone = [rows(seed) for seed in range(4)]
+    with ThreadPoolExecutor(4) as threads:
+        assert all(each.equals(other) for each, other in zip(threads.map(rows, range(4)), alone, strict=True))
+
+
+@pytest.mark.parametrize("kind", ["shipped", "recurrent-ppo", "dqn", PPO, MaskablePPO])
+def test_no_agent_touches_torchs_global_generator_even_for_a_moment(kind, tmp_path, monkeypatch):
+    env, name = make_vec_env("Cards-v0", 16, partner="random", english=kind == "dqn"), "ppo"
+    if not isinstance(kind, str):
+        kind("MultiInputPolicy", env, **ROLLOUT, **SMALL).save(tmp_path / "mine.zip")
+        name = f"sb3:{tmp_path / 'mine.zip'}"
+    elif kind != "shipped":
+        settings = {"steps": 1, "games": 2, "rollout": 2, "buffer": 8}
+        name = str(train(plan(kind, "Cards-v0", settings=settings, english=kind == "dqn"), tmp_path))
+    seen, live, state = env.reset(), np.ones(16, bool), torch.get_rng_state()
+    monkeypatch.setattr(torch, "set_rng_state", None)  # putting it back would disturb other threads too
+    agent = cards_env.make_agent(name, env.game, "player_0")
+    agent.reset_batch(live, np.random.default_rng(0))
+    agent.act_batch(seen, live)
+    assert torch.equal(state, torch.get_rng_state())
 
 
 def test_each_game_has_its_own_memory():
@@ -92,6 +117,54 @@ def test_a_users_model_plays_as_sb3_would_play_it(algorithm, policy, arguments, 
     assert (agent.act_batch(seen, np.ones(32, bool)) == model.predict(seen, deterministic=True)[0]).all()
     with pytest.raises(CannotPlay, match="spaces"):
         cards_env.make_agent(f"sb3:{tmp_path / 'mine.zip'}", env.game, "speaker_0")
+
+
+def actions_of(name, game, seen):
+    agent, live = cards_env.make_agent(name, game, "listener_0"), np.ones(len(seen["objects"]), bool)
+    agent.reset_batch(live, np.random.default_rng(0))
+    return agent.act_batch(seen, live)
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "arguments", "keys"),
+    [(PPO, ROLLOUT, None), (MaskablePPO, ROLLOUT, ["objects"]), (DQN, {"buffer_size": 100}, None)],
+)
+def test_a_model_trained_under_vec_normalize_gets_normalised_observations_or_none(algorithm, arguments, keys, tmp_path):
+    """If this fails after an upgrade, SB3 may have changed the private `_last_obs` or `_last_original_obs`."""
+    bare = make_vec_env("ColorReference-v0", 32, partner="random", symbols=4)
+    env, name = VecNormalize(bare, norm_obs_keys=keys), f"sb3:{tmp_path / 'mine.zip'}"
+    model = algorithm("MultiInputPolicy", env, **arguments, policy_kwargs={"net_arch": []}, seed=0).learn(32)
+    model.save(tmp_path / "mine.zip")
+    env.training, statistics = False, tmp_path / "mine.vecnormalize.pkl"
+    right, raw = model.predict(env.reset(), deterministic=True)[0], env.get_original_obs()
+    assert (right != model.predict(raw, deterministic=True)[0]).any()
+
+    with pytest.raises(InputError, match=r"trained under VecNormalize.*mine\.vecnormalize\.pkl"):
+        actions_of(name, bare.game, raw)
+    VecNormalize(bare, norm_obs=False).save(statistics)
+    with pytest.raises(InputError, match="norm_obs=False"):
+        actions_of(name, bare.game, raw)
+    VecNormalize(make_vec_env("Cards-v0", partner="random")).save(statistics)
+    with pytest.raises(InputError, match="Cannot load the VecNormalize statistics"):
+        actions_of(name, bare.game, raw)
+    env.save(statistics)
+    assert (actions_of(name, bare.game, raw) == right).all()
+
+
+def test_a_model_whose_rewards_alone_were_normalised_needs_no_statistics_and_ignores_stale_ones(tmp_path):
+    bare = make_vec_env("ColorReference-v0", 32, partner="random", symbols=4)
+    model = PPO("MultiInputPolicy", VecNormalize(bare, norm_obs=False), **ROLLOUT, **SMALL).learn(32)
+    model.save(tmp_path / "mine.zip")
+    (tmp_path / "mine.vecnormalize.pkl").write_bytes(b"of an earlier model")
+    seen = bare.reset()
+    right = model.predict(seen, deterministic=True)[0]
+    assert (actions_of(f"sb3:{tmp_path / 'mine.zip'}", bare.game, seen) == right).all()
+
+
+def test_unbounded_observations_cannot_show_that_they_were_raw(tmp_path):
+    seen, space = {"x": np.zeros((2, 1), np.float32)}, spaces.Dict({"x": spaces.Box(-np.inf, np.inf)})
+    with pytest.raises(InputError, match="trained under VecNormalize"):
+        normaliser_for(tmp_path / "a.zip", {"observation_space": space, "_last_obs": seen, "_last_original_obs": seen})
 
 
 def test_a_pickle_is_opened_only_by_its_explicit_name(tmp_path):

@@ -4,24 +4,27 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
+from gymnasium import spaces
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.save_util import load_from_zip_file
 from stable_baselines3.common.utils import ConstantSchedule
+from stable_baselines3.common.vec_env import VecNormalize
 
+from cards_agents.own_generator import OwnGenerator
 from cards_agents.rl.algorithms import find_algorithm
 from cards_agents.rl.folder import CURVE, POLICIES, read_run, read_tensors, restore
+from cards_agents.rl.normalisation import normaliser_for
 from cards_env import BatchAgent, CannotPlay, Game, InputError
 from cards_env.checkpoint import read_manifest
-from cards_env.reference import ReferenceGame
-from cards_env.reference.game import SPEAKER
 from cards_env.storage import Arrays
+from cards_env.text import WIDTH
 
 SHIPPED = Path(__file__).parent / "weights"
+TEXT = spaces.MultiDiscrete(np.full(WIDTH, 256))
 
 
 def speaks_text(game: Game, seat: str) -> bool:
-    return isinstance(game, ReferenceGame) and not game.symbols and seat == SPEAKER
+    return game.action_space(seat) == TEXT
 
 
 def refuse_text(game: Game, seat: str) -> None:
@@ -32,10 +35,12 @@ def refuse_text(game: Game, seat: str) -> None:
 class PolicyAgent(BatchAgent):
     """Any SB3 policy. It samples its actions, since a greedy one can walk in circles, except in a game of one round."""
 
+    normaliser: VecNormalize | None = None
+
     def __init__(self, game: Game, seat: str, policy: Any, greedy: bool | None = None) -> None:
         super().__init__(game, seat)
         self.policy = policy
-        self.greedy = game.max_cycles == 1 if greedy is None else greedy
+        self.greedy = game.one_turn_each if greedy is None else greedy
         self.memory: list[np.ndarray] = []  # an LSTM's two states, each (layers, games, size)
 
     def reset_batch(self, fresh: np.ndarray, rng: np.random.Generator) -> None:
@@ -49,9 +54,9 @@ class PolicyAgent(BatchAgent):
     def act_batch(self, observations: Arrays, live: np.ndarray) -> np.ndarray:
         masked = isinstance(self.policy, MaskableActorCriticPolicy)
         masks = {"action_masks": observations.get("action_mask")} if masked else {}
-        with torch.random.fork_rng(devices=[]):  # SB3 draws from torch's global stream
-            torch.default_generator.manual_seed(int(self.rng.integers(2**63)))
-            actions, memory = self.policy.predict(observations, self.memory or None, None, self.greedy, **masks)
+        seen = self.normaliser.normalize_obs(observations) if self.normaliser else observations
+        with OwnGenerator(int(self.rng.integers(2**63)), self.policy.device):
+            actions, memory = self.policy.predict(seen, self.memory or None, None, self.greedy, **masks)
         for state, new in zip(self.memory, memory or (), strict=True):
             state[:, live] = new[:, live]
         return actions
@@ -60,7 +65,7 @@ class PolicyAgent(BatchAgent):
 def _blank_policy(policy_class: Any, game: Game, seat: str, network: dict[str, Any]) -> Any:
     """A policy for play only: making an optimiser would import most of torch, which takes seconds."""
     arguments = network | {"optimizer_class": lambda *args, **kwargs: None}
-    with torch.random.fork_rng(devices=[]):
+    with OwnGenerator():
         return policy_class(game.observation_space(seat), game.action_space(seat), ConstantSchedule(0), **arguments)
 
 
@@ -72,14 +77,15 @@ class PPO(PolicyAgent):
     def __init__(self, game: Game, seat: str, checkpoint: Path | None = None) -> None:
         refuse_text(game, seat)
         folder = checkpoint or self._shipped_for(game)
-        run = read_run(folder, game)
+        self.unfinished = not read_manifest(folder, game).get("finished")  # before the weights, which may move on
+        run = read_run(folder)
         name = run.policy_of(game, seat)
         algorithm = find_algorithm(run.algorithm)
         network = algorithm.network(run.settings, game, seat)
         policy = _blank_policy(algorithm.policy, game, seat, network)
         restore(policy, read_tensors(folder / POLICIES)[0], name, folder)
         super().__init__(game, seat, policy)
-        self.curve = folder / CURVE
+        self.curve = folder / CURVE if (folder / CURVE).exists() else None
 
     def _shipped_for(self, game: Game) -> Path:
         manifests = {folder: read_manifest(folder) for folder in sorted(self.shipped.iterdir())}
@@ -119,3 +125,4 @@ class SB3Model(PolicyAgent):
         policy = _blank_policy(policy_class, game, seat, network)
         policy.load_state_dict(weights)
         super().__init__(game, seat, policy)
+        self.normaliser = normaliser_for(checkpoint, data)

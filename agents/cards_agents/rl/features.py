@@ -10,8 +10,9 @@ from torch import nn
 
 from cards_agents.rl.words import SymbolReader, TextReader
 from cards_env import Game
-from cards_env.cards import CardsGame, MazeGame
-from cards_env.reference.game import OBJECTS, SPEAKER, ReferenceGame
+from cards_env.cards import CardsGame
+from cards_env.reference.game import OBJECTS, SPEAKER
+from cards_env.registry import registered
 
 Tensors = dict[str, torch.Tensor]
 SIZE = 64  # of a word's vector
@@ -31,6 +32,7 @@ class CountsExtractor(BaseFeaturesExtractor):
     floors: torch.Tensor
     scales: torch.Tensor
     limits: torch.Tensor
+    extra_features = 0  # that a subclass appends
 
     def __init__(self, observation_space: spaces.Dict) -> None:
         boxes: dict[str, Any] = {key: box for key, box in observation_space.items() if key != "action_mask"}
@@ -49,7 +51,7 @@ class CountsExtractor(BaseFeaturesExtractor):
             else:
                 floor, span = (low, high - low) if 0 < high - low < np.inf else (0, 1)
                 columns.append((entry, floor, span, -np.inf, np.inf))
-        super().__init__(observation_space, len(columns) + SIZE * len(texts))
+        super().__init__(observation_space, len(columns) + SIZE * len(texts) + self.extra_features)
         self.numbers = numbers
         self.readers = nn.ModuleDict({key: TextReader(SIZE) for key in texts})
         entries, floors, scales, *limits = torch.tensor(columns, dtype=torch.float32).T
@@ -74,9 +76,10 @@ class CardsExtractor(CountsExtractor):
     From the counts alone a network must learn these for each region apart, and it settles for skipping the rare ones.
     """
 
+    extra_features = 3
+
     def __init__(self, observation_space: spaces.Dict, fields: dict[str, slice]) -> None:
         super().__init__(observation_space)
-        self._features_dim += 3
         self.fields = [fields[name] for name in ("region", "searched", "found")]
 
     def forward(self, observations: Tensors) -> torch.Tensor:
@@ -142,10 +145,15 @@ class SpeakerExtractor(BaseFeaturesExtractor):
         return self.cells.layers(target).flatten(1)
 
 
+def cards_features(game: CardsGame, seat: str) -> dict[str, Any]:
+    return {"features_extractor_class": CardsExtractor, "features_extractor_kwargs": {"fields": game.fields}}
+
+
+def reference_features(game: Game, seat: str) -> dict[str, Any]:
+    return {"features_extractor_class": SpeakerExtractor if seat == SPEAKER else ListenerExtractor}
+
+
 def extractor_for(game: Game, seat: str) -> dict[str, Any]:
-    """The extractor that suits what a seat sees, as entries of SB3's `policy_kwargs`."""
-    if isinstance(game, ReferenceGame):
-        return {"features_extractor_class": SpeakerExtractor if seat == SPEAKER else ListenerExtractor}
-    if isinstance(game, CardsGame) and not isinstance(game, MazeGame):
-        return {"features_extractor_class": CardsExtractor, "features_extractor_kwargs": {"fields": game.fields}}
-    return {"features_extractor_class": CountsExtractor}
+    """The extractor that the game's registration chooses for a seat, as entries of SB3's `policy_kwargs`."""
+    choose = registered(game.name, "features")
+    return choose(game, seat) if choose else {"features_extractor_class": CountsExtractor}

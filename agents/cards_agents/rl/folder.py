@@ -95,7 +95,8 @@ def read_tensors(path: Path) -> tuple[Tensors, dict[str, Any]]:
     try:
         with safe_open(path, "pt") as file:
             names = file.keys()
-            return {name: file.get_tensor(name) for name in names}, json.loads(file.metadata()["notes"])
+            # Copies, since a tensor keeps the file mapped, and Windows cannot replace a mapped file.
+            return {name: file.get_tensor(name).clone() for name in names}, json.loads(file.metadata()["notes"])
     except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"The weights {path} are missing or corrupt: {error}.") from None
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from cards_env.errors import InputError, one_of, whole_number
-from cards_env.storage import StrPath, read_text
+from cards_env.storage import StrPath, read_toml
 
 RECIPES = Path(__file__).with_name("settings.toml")
 
@@ -84,7 +84,7 @@ def parse_toml(text: str, what: str) -> dict[str, Any]:
 
 
 def read_settings(path: StrPath) -> dict[str, Any]:
-    return parse_toml(read_text(path, "settings file", max_bytes=1_000_000), f"the settings file {path}")
+    return read_toml(path, "settings file", max_bytes=1_000_000)
 
 
 def recipe(algorithm: str, game: str, options: Iterable[str] = ()) -> dict[str, Any]:
