@@ -11,7 +11,7 @@ import numpy as np
 
 from cards_env.errors import InputError
 from cards_env.reference.contexts import CONDITIONS
-from cards_env.reference.rounds import HSL_LIMITS, SPLITS, Round
+from cards_env.reference.rounds import HSL_LIMITS, SPLITS, Reading, Round
 
 SPLITS_FILE = "examples/games/splits/colorGrids_merged"
 ROUNDS_FOLDER = "examples/games/json/colorGrids/merged/sua_speaker"
@@ -28,11 +28,11 @@ def tree_files(root: Path) -> list[Path]:
     return [root / SPLITS_FILE, *files]
 
 
-def read_tree(root: Path, max_bytes: int) -> list[Round]:
+def read_tree(root: Path, max_bytes: int) -> Reading:
     return _read(root, ((path, path.read_bytes()) for path in tree_files(root)))
 
 
-def read_archive(path: Path, max_bytes: int) -> list[Round]:
+def read_archive(path: Path, max_bytes: int) -> Reading:
     def members(archive: tarfile.TarFile) -> Iterator[tuple[PurePath, bytes]]:
         for member in archive:
             if member.size > max_bytes or member.offset_data > MAX_UNPACKED_BYTES:
@@ -54,7 +54,7 @@ def _wanted(path: PurePath) -> bool:
     return path.match(SPLITS_FILE) or (path.parent.match(ROUNDS_FOLDER) and path.name.isdigit())
 
 
-def _read(source: Path, files: Iterable[tuple[PurePath, bytes]]) -> list[Round]:
+def _read(source: Path, files: Iterable[tuple[PurePath, bytes]]) -> Reading:
     rounds: list[Round] = []
     splits: dict[str, str] = {}
     for name, content in files:
@@ -72,7 +72,7 @@ def _read(source: Path, files: Iterable[tuple[PurePath, bytes]]) -> list[Round]:
             raise InputError(f"The corpus {source} is corrupt at {place}: {type(error).__name__} {error}.") from None
     if unsplit := {round_.game_id for round_ in rounds} - splits.keys():
         raise InputError(f"The corpus {source} does not list the game {min(unsplit)} in {SPLITS_FILE}.")
-    return [round_._replace(split=splits[round_.game_id]) for round_ in rounds]
+    return Reading([round_._replace(split=splits[round_.game_id]) for round_ in rounds])
 
 
 def _round(record: dict) -> Round:

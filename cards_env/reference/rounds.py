@@ -1,6 +1,7 @@
 """What the corpus readers produce, and its form as plain arrays."""
 
 import hashlib
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,14 +19,20 @@ class Round(NamedTuple):
     split: str
     condition: int
     messages: list[str]
-    objects: np.ndarray  # (3, 9, 3)
+    objects: np.ndarray  # (objects, 9, 3)
     target: int
     clicked: int
 
 
-def pack(rounds: list[Round]) -> Arrays:
+class Reading(NamedTuple):
+    rounds: list[Round]
+    left_out: Sequence[str] = ()  # a line for each broken round
+    notes: Sequence[str] = ()  # what the reader had to infer
+
+
+def pack(reading: Reading) -> Arrays:
     """The fields of a `Corpus`, in order of game and round, so that no result depends on how the files were ordered."""
-    rounds = sorted(map(_shuffled, rounds), key=lambda round_: round_[:2])
+    rounds = sorted(map(_shuffled, reading.rounds), key=lambda round_: round_[:2])
     texts = ["\n".join(round_.messages) for round_ in rounds]
 
     def column(name: str, dtype: type) -> np.ndarray:
@@ -34,7 +41,7 @@ def pack(rounds: list[Round]) -> Arrays:
     return {
         "text_bytes": np.frombuffer("".join(texts).encode(errors="replace"), np.uint8),
         "text_ends": np.cumsum([len(text) for text in texts], dtype=np.int64),
-        "objects": column("objects", np.int16).reshape(-1, 3, 9, 3),
+        "objects": column("objects", np.int16) if rounds else np.zeros((0, 3, 9, 3), np.int16),
         "target": column("target", np.int64),
         "clicked": column("clicked", np.int64),
         "condition": column("condition", np.int64),
@@ -42,13 +49,15 @@ def pack(rounds: list[Round]) -> Arrays:
         "round_numbers": column("number", np.int64),
         "kind": column("kind", str),
         "split": column("split", str),
+        "left_out": np.array(reading.left_out, str),
+        "notes": np.array(reading.notes, str),
     }
 
 
 def _shuffled(round_: Round) -> Round:
     """The round with its objects ordered by a hash of their colours, which forgets the order that the file had."""
     objects, salt = round_.objects.astype("<i2"), repr(round_[:2]).encode()
-    order = sorted(range(3), key=lambda index: hashlib.sha256(salt + objects[index].tobytes()).digest())
+    order = sorted(range(len(objects)), key=lambda index: hashlib.sha256(salt + objects[index].tobytes()).digest())
     return round_._replace(
         objects=objects[order], target=order.index(round_.target), clicked=order.index(round_.clicked)
     )

@@ -57,6 +57,24 @@ LAYOUTS = {
     "map in lines": MAP.replace(";", ";\n"),
     "quoted map": f' "{MAP}"\n',
     "map with cards": f"{MAP}NEW_SECTION1,1:AS;",
+    "spaced": "\n".join(map(" ".join, GRID.split())),
+    "spaced, without dots": "\n".join(map(" ".join, GRID.split())).replace(".", " "),
+    "widely spaced, indented": "\n".join("  " + "  ".join(row) for row in GRID.split()),
+    "indented, without dots": "  " + GRID.replace(".", " ").replace("\n", "\n  "),
+    "with a title and a note": f"# my maze; v2\n=====\n\n```\n{GRID}\n```\nDrawn in May.\n",
+    **{f"cells {each!r}": "\n".join(map(each.join, GRID.split())) for each in ",;\t"},
+    "empty cells": "\n".join(map(",".join, GRID.split())).replace(".", ""),
+    "map of lines": "+-----+;|     |;| -+  |;|     |;+-----+;",
+    "map of a grid": GRID.replace("\n", ";\n"),
+    "map with a title": f"my maze\n{MAP}",
+    "map with a ruled title": f"---- my maze ----\n{MAP}\nthe end",
+    "map in lines, with a title": "my maze;\n" + MAP.replace(";", ";\n"),
+    "map in lines, with spaces": MAP.replace(";", "; \n"),
+    "map in indented lines": "  " + MAP.replace(";", ";\n  "),
+    "map in quoted lines": '"' + MAP.replace(";", '";\n"')[:-1],
+    "map with spaces": MAP.replace(";", "; "),
+    "wrapped map": f"{MAP[:18]}\n{MAP[18:]}",
+    "map with marks on squares": MAP.replace("-     -", "- AS x-", 1),
     "transcript": TRANSCRIPT,
     "transcript with tabs": TRANSCRIPT.replace(",CREATE_ENVIRONMENT,", "\tCREATE_ENVIRONMENT\t"),
 }
@@ -74,17 +92,38 @@ def test_every_layout_gives_the_same_board(saved, layout):
         ("  ###\n### #\n#   #\n#####", "#####\n###.#\n#...#\n#####"),  # blanks outside the walls are not squares
         ("..#\n...", "..#\n..."),
         ("  -;   ;", "..#\n..."),
+        ("  -;\n - ;\n   ;", "..#\n.#.\n..."),  # an open edge is no indent
+        ("# # # # #\n# . . . #\n# . # . #\n# # # # #", "#####\n#...#\n#.#.#\n#####"),
+        ("#####\n# # #\n# # #\n# # #\n#   #", "#####\n#.#.#\n#.#.#\n#.#.#\n#...#"),  # these spaces are squares
     ],
 )
 def test_outlines(saved, text, board):
     assert str(read_board(saved(text))) == board
 
 
+@pytest.mark.parametrize(
+    ("text", "board", "notice"),
+    [
+        (MAP.replace("- -b  -", "- -b "), GRID.replace("#.##..#", "#.##.##"), "filled out with walls: 2 (from 0)"),
+        ("-------;- -   -;-------;", "#######\n###...#\n#######", "3 of the 4 open squares"),
+    ],
+)
+def test_a_corpus_map_is_mended_and_the_user_is_told(saved, caplog, text, board, notice):
+    assert str(read_board(saved(text))) == board and notice in caplog.text
+
+
 BAD_BOARDS = {
     "empty": ("", "is empty"),
     "all walls": ("###\n###", "is empty"),
     "ragged": (GRID.replace("#.##..#", "#.##."), "ragged: row 2 stops at column 5"),
-    "ragged map": (MAP.replace("- -b  -", "- -b "), "ragged: row 2 stops at column 5"),
+    "unevenly spaced": ("# # # #\n# . . #\n#. . #\n# . . #\n####", "spaces between its squares, but not evenly"),
+    "map in equal pieces": ("-----;- - -;-----;", "2 pieces"),
+    "two rows run together": (MAP.replace("-;- -b", "-- -b"), "may lack a ; in row 1"),
+    "unended line": (MAP.replace(";", ";\n").replace("b  -;", "b  -"), "no ; after row 2"),
+    "title on the first row": (f"my maze {MAP}", "may lack a ; in row 0"),
+    "other walls": (MAP.replace("-", "X"), "'X' at row 0, column 0"),
+    "box drawing": (MAP.replace("- -b", "- │b"), "'│' at row 2, column 2"),
+    "two transcripts": (TRANSCRIPT + TRANSCRIPT.replace("-b", "- "), "2 different maps"),
     "pieces": ("#######\n#...#.#\n#######", "2 pieces: row 1, column 5 cannot be reached from row 1, column 1"),
     "diagonal": (".#\n#.", "2 pieces: row 1, column 1"),
     "small": (GRID, "13 open squares, fewer than its 16 regions"),
@@ -93,7 +132,6 @@ BAD_BOARDS = {
     "huge": ("." * 5_000_001, "5,000,001 bytes; the limit is 5,000,000"),
     "letter": (GRID.replace("#.##", "#x##"), "'x' at row 2, column 1"),
     "autocorrected": (MAP.replace("- -b", "- –b"), "'–' at row 2, column 2"),
-    "spreadsheet": ("#;#;#\n#;.;#\n#;#;#", "'#' at row 0, column 0"),
     "no map": ('Player 1,5,PLAYER_MOVE,"1,2"', "a transcript with no map"),
     "not text": (b"\x89PNG\r\n", "not UTF-8"),
 }
@@ -165,6 +203,30 @@ def test_a_phrase_table_brings_its_own_board(saved, form):
     assert read.formulae[::5] == [Formula("BOARD", ("top",)), Formula("C_room", ("top", "left", "corner"))]
 
 
+@pytest.mark.parametrize(
+    ("typed", "literals"),
+    [
+        *[(text, ("top", "left")) for text in ("top left", "Left-Top", "top_left", "top and left", "top ∧ left")],
+        ("top&left; corner", ("top", "left", "corner")),
+        ("left C room; dead end", ("left", "C_room", "deadend")),
+        ("oben links", ("links", "oben")),
+        ("top near_door", ("top", "near_door")),
+        *[(text, ("left", "not_top")) for text in ("not top left", "left;¬top")],
+    ],
+)
+def test_semantics_as_people_type_them(saved, typed, literals):
+    read, _ = read_phrases(saved(table([("da", "BOARD", typed, 1, 1)]), "phrases.csv"))
+    assert read.formulae == [Formula("BOARD", literals)]
+
+
+def test_all_faults_of_a_phrase_table_are_in_one_message(saved):
+    rows = [("da", "BOARD", "top", 0, 0), ("", "BOARD", "top", 1, 1), ("da", "BOARD", "top", 2, 2)]
+    with pytest.raises(InputError) as caught:
+        read_phrases(saved(table(rows).replace("Semantics", "Meaning"), "phrases.csv"))
+    for problem in ("no column Semantics", "Line 3 has no Text", "Line 2 is on a wall", "Likewise line 4"):
+        assert problem in str(caught.value)
+
+
 def test_one_option_plays_a_tables_board_in_its_language(saved):
     env = cards_env.parallel_env("Cards-v0", phrases=saved(table(SAID * 3), "phrases.csv"), regions=5, english=True)
     game, world = env.game, env.game.world
@@ -185,10 +247,10 @@ def test_a_board_option_stands_in_for_the_tables_map(saved):
 BAD_TABLES = {
     "wall": (table([*SAID, ("da", "BOARD", "top", 2, 3)]), "Line 8 .* on a wall, at row 2, column 3"),
     "off": (table([("da", "BOARD", "top", 5, 1)]), "Line 2 .* row 5, column 1, off a board of 5 rows and 7 columns"),
-    "fraction": (table([("da", "BOARD", "top", 1.5, 1)]), "Line 2 .* X='1.5'"),
-    "negative": (table([("da", "BOARD", "top", 1, -2)]), "Line 2 .* Y='-2'"),
-    "not a number": (table([("da", "BOARD", "top", "nan", 1)]), "Line 2 .* X='nan'"),
-    "no domain": (table([("da", "?", "top", 1, 1)]), "Line 2 .* has no Domain"),
+    "fraction": (table([("da", "BOARD", "top", 1.5, 1)]), "Line 2 .* '1.5' for X"),
+    "negative": (table([("da", "BOARD", "top", 1, -2)]), "Line 2 .* '-2' for Y"),
+    "not a number": (table([("da", "BOARD", "top", "nan", 1)]), "Line 2 .* 'nan' for X"),
+    "no domain": (table([("da", "?", "top", 1, 1)]), "Line 2 has no Domain"),
     "no column": (table().replace("Semantics", "Meaning"), "no column Semantics"),
     "no rows": (table([]), "has no phrases"),
     "no map": (table(board=""), "has no Map, so give its board"),
