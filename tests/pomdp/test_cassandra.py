@@ -53,6 +53,15 @@ def test_costs_and_rewards_that_depend_on_what_follows():
     assert flat.rewards == pytest.approx(-np.array([[0.25 * 6 + 0.75 * 1, 0, 0], [0, 0, 3]]))
 
 
+@pytest.mark.parametrize(
+    ("ending", "reward"),
+    [("* - 1", -1), ("* + 2.5", 2.5), ("*-1", -1), ("* -\n3e-1", -0.3), ("x 9\nR:*:*:* - 4 - 4", -4)],
+)
+def test_a_sign_is_a_token_of_its_own(ending, reward):
+    flat = parse_pomdp(f"{HEAD}start: + 0.5 0 + .5\n{BODY}R: * : * : * : {ending}")
+    assert flat.rewards == pytest.approx(np.full((2, 3), reward)) and flat.start.tolist() == [0.5, 0, 0.5]
+
+
 def test_reset_goes_back_to_the_start():
     assert dense(parse_pomdp(f"{HEAD}start: 0 .4 .6\n{BODY}T: go : a reset"))[0][0, 0] == pytest.approx([0, 0.4, 0.6])
 
@@ -88,6 +97,8 @@ def test_wildcards_and_overrides_agree_with_plain_assignment(seed):
         (HEAD + BODY + "\nT: go : a : b 0.5\nR: *:*:*:* 1", 9, "T: go : a sum to 1.5"),
         (HEAD + BODY + "O: go : a\n0.5 -0.5", 9, "probability"),
         (HEAD + BODY + "R: go : a : * : * nan", 8, "reward"),
+        (HEAD + BODY + "R: go : a : * : * - -1", 8, "reward"),
+        (HEAD + BODY + "O: go : a\n1.0 - 0.5", 9, "probability"),
         (HEAD + BODY + "T: go\n1 0 0\n0 1", 10, "ends"),
         (HEAD.replace("a b c", "100000") + "T: * uniform", 6, "20,000,000"),
     ],

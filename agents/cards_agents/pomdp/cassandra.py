@@ -23,7 +23,7 @@ AXES = {
     "o": ("actions", "states", "observations"),
     "r": ("actions", "states", "states", "observations"),
 }
-TOKEN = re.compile(r":|[^\s:]+")
+TOKEN = re.compile(r"[:*]|[^\s:]+")
 
 
 def read_pomdp(path: StrPath) -> Flat:
@@ -63,7 +63,8 @@ class _Reader:
         return token.lower()
 
     def number(self, low: float, high: float, wanted: str) -> float:
-        token = self.take(wanted)
+        if (token := self.take(wanted)) in ("+", "-"):  # the format lets a sign stand apart from its number
+            token += self.take(wanted)
         try:
             value = float(token)
         except ValueError:
