@@ -1,5 +1,7 @@
 """Sentences on the wire, and how they are read."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -122,5 +124,8 @@ def test_each_whole_board_word_points_to_its_ninth():
 
 
 def test_the_parser_on_peoples_words(corpus_path):
-    ninths, _, small_talk = language.peoples_words(GAME.world, read_corpus(corpus_path)).rows
-    assert ninths[1].text == "484" and float(ninths[2].text) >= 85 and float(small_talk[2].text) >= 99.5
+    whole = read_corpus(corpus_path)
+    seen = whole[whole.split != "test"]  # a gate on the test split would tune the parser to it
+    dev_as_test = replace(seen, split=np.where(seen.split == "dev", "test", "train"))
+    ninths, _, small_talk = language.peoples_words(GAME.world, dev_as_test).rows
+    assert ninths[1].text == "451" and float(ninths[2].text) >= 85 and float(small_talk[2].text) >= 99.5
