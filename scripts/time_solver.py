@@ -14,7 +14,7 @@ from cards_agents.cards.dialogbot import DialogBot
 from cards_agents.cards.models import dialog_model
 from cards_agents.pomdp import Model, Settings, improve, read_pomdp, simulate
 from cards_agents.pomdp.perseus import Stage
-from cards_bench.statistics import bootstrap
+from cards_bench.statistics import average
 from cards_bench.tables import figure
 from cards_env import make_game
 
@@ -53,7 +53,7 @@ def classics(folder: Path) -> None:
         model = flat.model()
         times = [time_to(model, min(lower, upper - 0.01), seed) for seed in range(SEEDS)]
         stage = next(stage for seconds, stage in timed(model, 0) if seconds > allowed)
-        earned = figure(bootstrap(simulate(flat, flat.over_states(stage.policy()), EPISODES)))
+        earned = figure(average(simulate(flat, flat.over_states(stage.policy()), EPISODES)))
         print(
             f"| {name} | {lower:.4f}, {upper:.4f} | {median(times):.3f}, {max(times):.3f} | {stage.value():.4f} "
             f"| {allowed} | {earned.text} {earned.interval} |"

@@ -8,36 +8,63 @@ import numpy as np
 import pandas as pd
 
 from cards_bench.rows import Rows
-from cards_bench.statistics import UNKNOWN, Estimate, bootstrap, over_seeds, paired, share
+from cards_bench.statistics import (
+    SHARE,
+    UNKNOWN,
+    Estimate,
+    Limits,
+    average,
+    combine,
+    guess_limits,
+    over_seeds,
+    paired,
+)
 from cards_bench.verdicts import verdict
 from cards_env.errors import one_of
+from cards_env.game import HIGHER_IS_BETTER
 
-OUTCOMES = ("success", "moves")
+OUTCOMES = list(HIGHER_IS_BETTER)
+ENDINGS = ("", "_low", "_high")
+
+Estimates = dict[str, Estimate]
 
 
 class Results(Rows):
-    def main_outcome(self, title: str) -> str:
-        """Moves, which count a loss at the limit, or success where every episode has one move."""
-        return "moves" if self.settings[title]["max_cycles"] > 1 else "success"
-
     def _each(self) -> Iterator[tuple[dict[str, Any], pd.DataFrame]]:
         for title, setting in self.settings.items():
             for team in self.teams(title):
                 yield {"setting": title, "game": setting["game"], "team": team}, self.rows(title, team)
 
+    def _limits(self, title: str) -> dict[str, Limits | None]:
+        """Of each outcome. A game does not declare the range of its reward."""
+        return {"success": SHARE, "moves": (1, self.settings[title]["max_cycles"]), "reward": None}
+
+    def _means(self, title: str, rows: pd.DataFrame) -> Estimates:
+        groups = groups_of(rows)
+        return {outcome: average(rows[outcome], groups, limits=each) for outcome, each in self._limits(title).items()}
+
+    def _differences(self, title: str, rows: pd.DataFrame, others: pd.DataFrame) -> Estimates:
+        rows, others = rows.align(others, join="inner", axis=0)
+        return {
+            outcome: paired(rows[outcome], others[outcome], groups_of(rows), limits)
+            for outcome, limits in self._limits(title).items()
+        }
+
+    def _over_teams(self, title: str, teams: list[str]) -> pd.DataFrame:
+        """The mean outcomes of several teams in each deal."""
+        rows = [self.rows(title, team) for team in teams]
+        return rows[0].assign(**pd.concat(each[OUTCOMES] for each in rows).groupby("episode").mean())
+
     @cached_property
     def scores(self) -> pd.DataFrame:
-        """For each team: success, moves, the paper's mean over wins only, and the replies that could not be read."""
+        """For each team: its outcomes, the paper's mean over wins only, replies not read, and messages cut short."""
         records = []
         for key, rows in self._each():
-            won, groups = rows["success"].to_numpy(), groups_of(rows)
-            estimates = {
-                "success": share(won, groups),
-                "moves": bootstrap(rows["moves"], groups),
-                "moves_if_won": bootstrap(rows["moves"] * won, groups, counts=won),
-            }
-            unparsed = rows.filter(like="unparsed_").sum(axis=1, min_count=1).sum(min_count=1)
-            records.append(key | {"episodes": len(rows)} | spread_out(estimates) | {"unparsed": unparsed})
+            won, limits = rows["success"].to_numpy(), self._limits(key["setting"])["moves"]
+            estimates = self._means(key["setting"], rows)
+            estimates["moves_if_won"] = average(rows["moves"] * won, groups_of(rows), won, limits)
+            counts = {name: both_seats(rows, name) for name in ("unparsed", "cut")}
+            records.append(key | {"episodes": len(rows)} | to_columns(estimates) | counts)
         return _frame(records)
 
     @cached_property
@@ -45,20 +72,17 @@ class Results(Rows):
         """For each team: its scores muted and scrambled, its paired gains over each, and what they mean in words."""
         records = []
         for key, rows in self._each():
-            estimates, gains = {}, {}
+            title, columns, gains = key["setting"], {}, {}
+            outcome = self.settings[title]["outcome"]
             for control in self.manifest["channels"][1:]:
-                if len(others := self.rows(key["setting"], key["team"], control)):
-                    estimates[f"{control}_success"] = share(others["success"], groups_of(others))
-                    estimates[f"{control}_moves"] = bootstrap(others["moves"], groups_of(others))
-                    differences = difference(rows, others)
-                    estimates |= {f"{outcome}_minus_{control}": each for outcome, each in differences.items()}
-                    gains[control] = differences[self.main_outcome(key["setting"])]
+                if len(others := self.rows(title, key["team"], control)):
+                    differences = self._differences(title, rows, others)
+                    columns |= to_columns(self._means(title, others), f"{control}_{{}}")
+                    columns |= to_columns(differences, f"{{}}_minus_{control}")
+                    gains[control] = differences[outcome]
             if gains:
-                groups = groups_of(rows)
-                draws = len(rows) if groups is None else len(set(groups))
-                spoke = rows.filter(like="messages_").any(axis=None)
-                word, sentence = verdict(gains, self.main_outcome(key["setting"]), bool(spoke), draws)
-                records.append(key | spread_out(estimates) | {"verdict": word, "in_words": sentence})
+                word, sentence = verdict(gains, outcome, spoke=both_seats(rows, "messages") > 0)
+                records.append(key | columns | {"verdict": word, "in_words": sentence})
         return _frame(records)
 
     @cached_property
@@ -68,28 +92,26 @@ class Results(Rows):
         for key, rows in self._each():
             setting, groups = self.settings[key["setting"]], groups_of(rows)
             for number, (seat, agent) in enumerate(zip(setting["seats"], setting["teams"][key["team"]], strict=True)):
-                messages = rows[f"messages_{number}"]
+                messages, bits = rows[f"messages_{number}"], rows[f"bits_{number}"]
                 if messages.notna().any():
-                    swayed = rows[f"swayed_{number}"].dropna()
+                    most_bits = guess_limits(bits.abs())[1]  # a speaker that was never seen to mislead still may
                     estimates = {
-                        "messages": bootstrap(messages, groups),
-                        "quality": bootstrap(rows[f"true_{number}"], groups, counts=messages),
-                        "bits": bootstrap(rows[f"bits_{number}"], groups),
-                        "repeated": bootstrap(rows[f"repeats_{number}"], groups, counts=messages),
-                        "relation": share(swayed, groups_of(rows.loc[swayed.index])),
-                        "length": bootstrap(rows[f"words_{number}"], groups, counts=messages),
+                        "messages": average(messages, groups),
+                        "quality": average(rows[f"true_{number}"], groups, messages, SHARE),
+                        "bits": average(bits, groups, limits=(-most_bits, most_bits)),
+                        "repeated": average(rows[f"repeats_{number}"], groups, messages, SHARE),
+                        "relation": average(rows[f"swayed_{number}"], groups, limits=SHARE),
+                        "length": average(rows[f"words_{number}"], groups, messages),
                     }
-                    records.append(key | {"seat": seat, "agent": agent} | spread_out(estimates))
+                    records.append(key | {"seat": seat, "agent": agent} | to_columns(estimates))
         return _frame(records)
 
     @cached_property
     def by_label(self) -> pd.DataFrame:
-        """Success for each value of each label that a game gives its deals, such as a colour round's condition."""
+        """The outcomes for each value of each label that a game gives its deals, such as a colour round's condition."""
         return _frame(
             [
-                key
-                | {"label": label, "value": value}
-                | spread_out({"success": share(some["success"], groups_of(some))})
+                key | {"label": label, "value": value} | to_columns(self._means(key["setting"], some))
                 for key, rows in self._each()
                 for label in self.settings[key["setting"]]["labels"]
                 if label != "source"
@@ -97,60 +119,64 @@ class Results(Rows):
             ]
         )
 
-    def compare(self, title: str, team: str, other: str) -> dict[str, Estimate]:
-        """Success and moves of `team` minus those of `other`, paired by deal."""
+    def compare(self, title: str, team: str, other: str) -> Estimates:
+        """Each outcome of `team` minus that of `other`, paired by deal."""
         one_of("setting", title, self.settings)
         for name in (team, other):
             one_of(f"team in {title}", name, self.teams(title))
-        return difference(self.rows(title, team), self.rows(title, other))
+        return self._differences(title, self.rows(title, team), self.rows(title, other))
 
     @cached_property
     def crossplay(self) -> pd.DataFrame:
-        """For each agent that played with itself and with strangers: both scores, and the paired gap between them."""
+        """For each agent that played with itself and with other cross-play agents: both scores, and the paired gap."""
         records = []
         for title, setting in self.settings.items():
-            teams, strangers = self.teams(title), set(setting["strangers"])
-            for agent in dict.fromkeys(setting["strangers"]):
-                mixed = [
-                    name
-                    for name, pair in teams.items()
-                    if agent in pair and pair[0] != pair[1] and strangers >= set(pair)
-                ]
+            teams, agents = self.teams(title), dict.fromkeys(setting["strangers"])
+            for agent in agents:
+                mixed = [name for name, pair in teams.items() if {agent} < set(pair) <= agents.keys()]
                 if mixed and f"{agent},{agent}" in teams:
-                    alone = self.rows(title, f"{agent},{agent}")
-                    among = (
-                        pd.concat(self.rows(title, name)[list(OUTCOMES)] for name in mixed).groupby("episode").mean()
+                    alone, with_others = self.rows(title, f"{agent},{agent}"), self._over_teams(title, mixed)
+                    records.append(
+                        {"setting": title, "agent": agent, "teams": len(mixed)}
+                        | to_columns(self._differences(title, alone, with_others), "{}_gap")
+                        | to_columns(self._means(title, alone), "self_{}")
+                        | to_columns(self._means(title, with_others), "strangers_{}")
                     )
-                    estimates = {f"{outcome}_gap": gap for outcome, gap in difference(alone, among).items()}
-                    estimates["self_success"] = share(alone["success"], groups_of(alone))
-                    estimates["self_moves"] = bootstrap(alone["moves"], groups_of(alone))
-                    for outcome in OUTCOMES:
-                        estimates[f"strangers_{outcome}"] = bootstrap(among[outcome], groups_of(alone))
-                    records.append({"setting": title, "agent": agent, "teams": len(mixed)} | spread_out(estimates))
         return _frame(records)
 
     @cached_property
     def training_seeds(self) -> pd.DataFrame:
         """Scores over the training seeds of a method. A prime marks a partner of the same method and another seed."""
+        return _frame(
+            [
+                {"setting": title, "team": team, "seeds": len(seeds)} | self._over_seeds(title, list(seeds.values()))
+                for title in self.settings
+                for team, seeds in self.teams_by_seed(title).items()
+            ]
+        )
+
+    def teams_by_seed(self, title: str) -> dict[str, dict[str, list[str]]]:
+        """For each team of methods, and each trained agent of it: the teams that stand for that seed."""
         method_of = {agent: method for method, agents in self.manifest["training_seeds"].items() for agent in agents}
-        by_seed: dict[tuple[str, str], dict[str, list[Any]]] = {}
-        for score in self.scores.to_dict("records"):
-            one, other = self.settings[score["setting"]]["teams"][score["team"]]
+        found: dict[str, dict[str, list[str]]] = {}
+        for team, (one, other) in self.teams(title).items():
             if one in method_of or other in method_of:
                 prime = "′" * (one != other and method_of.get(one) == method_of.get(other))
-                team = f"{method_of.get(one, one)},{method_of.get(other, other)}{prime}"
-                trained = one if one in method_of else other
-                by_seed.setdefault((score["setting"], team), {}).setdefault(trained, []).append(score)
-        records = []
-        for (title, team), seeds in by_seed.items():
-            record = {"setting": title, "team": team, "seeds": len(seeds)}
-            for outcome in OUTCOMES:
-                means = pd.Series([np.mean([score[outcome] for score in scores]) for scores in seeds.values()])
-                most = 1 if outcome == "success" else self.settings[title]["max_cycles"]
-                estimate = Estimate(*np.clip(over_seeds(means), 0, most))
-                record |= spread_out({outcome: estimate}) | {f"{outcome}_sd": means.std()}
-            records.append(record)
-        return _frame(records)
+                methods = f"{method_of.get(one, one)},{method_of.get(other, other)}{prime}"
+                found.setdefault(methods, {}).setdefault(one if one in method_of else other, []).append(team)
+        return found
+
+    def _over_seeds(self, title: str, seeds: list[list[str]]) -> dict[str, Any]:
+        """All seeds play the same deals, so their spread leaves out the luck of those deals, which is added."""
+        rows = [self._over_teams(title, teams) for teams in seeds]
+        means = pd.DataFrame([each[OUTCOMES].astype(float).mean() for each in rows])
+        over_deals, columns = self._means(title, rows[0].assign(**sum(each[OUTCOMES] for each in rows) / len(rows))), {}
+        for outcome, limits in self._limits(title).items():
+            mean, *ends = combine(over_deals[outcome], over_seeds(means[outcome] - means[outcome].mean()))
+            least, most = limits or (-np.inf, np.inf)
+            estimate = Estimate(mean, *np.clip(ends, min(least, mean), max(most, mean)))
+            columns |= to_columns({outcome: estimate}) | {f"{outcome}_sd": means[outcome].std()}
+        return columns
 
 
 def groups_of(rows: pd.DataFrame) -> np.ndarray | None:
@@ -158,22 +184,22 @@ def groups_of(rows: pd.DataFrame) -> np.ndarray | None:
     return rows["source"].cat.codes.to_numpy() if "source" in rows and rows["source"].notna().any() else None
 
 
-def difference(rows: pd.DataFrame, others: pd.DataFrame) -> dict[str, Estimate]:
-    rows, others = rows.align(others, join="inner", axis=0)
-    return {outcome: paired(rows[outcome], others[outcome], groups_of(rows)) for outcome in OUTCOMES}
+def both_seats(rows: pd.DataFrame, count: str) -> float:
+    """The total of a count that each seat has, such as its messages. NaN where neither seat's was taken."""
+    return rows[[f"{count}_0", f"{count}_1"]].astype(float).sum(min_count=1).sum(min_count=1)
 
 
-def spread_out(estimates: dict[str, Estimate]) -> dict[str, Any]:
+def to_columns(estimates: Estimates, pattern: str = "{}") -> dict[str, Any]:
+    """Three columns for each estimate, with its name put into `pattern`."""
     return {
-        name + ending: number
+        pattern.format(name) + ending: number
         for name, estimate in estimates.items()
-        for ending, number in zip(("", "_low", "_high"), estimate, strict=True)
+        for ending, number in zip(ENDINGS, estimate, strict=True)
     }
 
 
-def gather(record: dict[str, Any], name: str) -> Estimate:
-    """The inverse of `spread_out`."""
-    return Estimate(record[name], record[f"{name}_low"], record[f"{name}_high"]) if name in record else UNKNOWN
+def from_columns(record: dict[str, Any], name: str) -> Estimate:
+    return Estimate(*(record[name + ending] for ending in ENDINGS)) if name in record else UNKNOWN
 
 
 def _frame(records: list[dict[str, Any]]) -> pd.DataFrame:

@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from cards_bench.results import Results, gather
+from cards_bench.results import Results, from_columns
 from cards_bench.statistics import Estimate
-from cards_bench.tables import NOTHING, Cell, Table, figure, percent
+from cards_bench.tables import NOTHING, Cell, Table, figure, percent, shown
 
 REPLAYED = "†"
 
@@ -17,7 +17,7 @@ class Tables:
 
     def __init__(self, results: Results, title: str) -> None:
         self.results, self.title, self.setting = results, title, results.settings[title]
-        self.outcome = results.main_outcome(title)
+        self.outcome = self.setting["outcome"]
         self.outcomes = ["success", "moves"] if self.outcome == "moves" else ["success"]
         self.newcomers: list[str] = results.manifest.get("newcomers", [])
         self.ranked = sorted(self._of(results.scores), key=lambda score: (score["moves"], -score["success"]))
@@ -52,12 +52,12 @@ class Tables:
         counted = any(not math.isnan(score["unparsed"]) for score in self.ranked)
         rows = []
         for score in self.ranked:
-            cells = [shown(outcome, gather(score, outcome)) for outcome in self.outcomes]
-            cells += [Cell(figure(gather(score, "moves_if_won")).text)] * (self.outcome == "moves")
+            cells = [shown(outcome, from_columns(score, outcome)) for outcome in self.outcomes]
+            cells += [Cell(figure(from_columns(score, "moves_if_won")).text)] * (self.outcome == "moves")
             if self.controls:
                 control = self.controls.get(score["team"], {})
                 names = (f"{channel}_{self.outcome}" for channel in ("muted", "scrambled"))
-                cells += [Cell(shown(self.outcome, gather(control, name)).text) for name in names]
+                cells += [Cell(shown(self.outcome, from_columns(control, name)).text) for name in names]
                 cells.append(Cell(control.get("verdict", NOTHING)))
             cells += [Cell(NOTHING if math.isnan(score["unparsed"]) else f"{score['unparsed']:.0f}")] * counted
             rows.append((score["team"], cells))
@@ -84,7 +84,7 @@ class Tables:
             (
                 team,
                 [
-                    shown(outcome, gather(self.controls[team], f"{outcome}_minus_{control}"), "+")
+                    shown(outcome, from_columns(self.controls[team], f"{outcome}_minus_{control}"), "+")
                     for outcome, control in pairs
                 ],
             )
@@ -119,9 +119,9 @@ class Tables:
         rows = []
         for record in (record for record in records if record["agent"] in spoke):
             cells = [
-                percent(gather(record, name))
+                percent(from_columns(record, name))
                 if name in ("quality", "repeated", "relation")
-                else figure(gather(record, name))
+                else figure(from_columns(record, name))
                 for name in ("messages", "quality", "bits", "repeated", "relation", "length")
             ]
             rows.append((record["team"], [Cell(self._speaker(record)), *cells]))
@@ -141,7 +141,8 @@ class Tables:
 
     def by_label(self) -> Table:
         found = {
-            (each["team"], f"{each['value']} %"): gather(each, "success") for each in self._of(self.results.by_label)
+            (each["team"], f"{each['value']} %"): from_columns(each, "success")
+            for each in self._of(self.results.by_label)
         }
         headings = sorted({name for _, name in found})
         rows = [
@@ -157,7 +158,7 @@ class Tables:
         rows = [
             [Cell(self.agent_name(record["agent"]))]
             + [
-                shown(outcome, gather(record, name.format(outcome)), "+" * (part == "gap"))
+                shown(outcome, from_columns(record, name.format(outcome)), "+" * (part == "gap"))
                 for outcome in self.outcomes
                 for part, name in parts.items()
             ]
@@ -172,7 +173,7 @@ class Tables:
             cells = [Cell(record["team"]), Cell(str(record["seeds"]))]
             for outcome in self.outcomes:
                 deviation = Estimate(record[f"{outcome}_sd"], math.nan, math.nan)
-                cells += [shown(outcome, gather(record, outcome)), shown(outcome, deviation)]
+                cells += [shown(outcome, from_columns(record, outcome)), shown(outcome, deviation)]
             rows.append(cells)
         headings = [name for outcome in self.outcomes for name in (heading(outcome), "s.d.")]
         note = "Student's intervals over training seeds. A prime marks the same method from another seed."
@@ -185,7 +186,3 @@ class Tables:
 
 def heading(outcome: str) -> str:
     return "success %" if outcome == "success" else outcome
-
-
-def shown(outcome: str, estimate: Estimate, sign: str = "") -> Cell:
-    return percent(estimate, sign) if outcome == "success" else figure(estimate, sign=sign)

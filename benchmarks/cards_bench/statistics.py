@@ -1,14 +1,24 @@
-"""Means with 95% intervals. Every resampling is seeded, so the same rows always give the same table."""
+"""Means with 95% intervals, which hold for small, skewed and clustered samples. Nothing here is random.
 
+An interval is that of the Bayesian bootstrap, worked out from its first three moments. A small sample often lacks the
+rare bad episode, such as a lost game, that moves the true mean. So each end is found with part of one imagined episode
+added, at the limit of what is possible on that side (after Gaffke; with a whole episode, a share would get the
+Clopper–Pearson interval). tests/bench/test_statistics.py measures the coverage.
+"""
+
+import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtri, stdtrit
+from scipy.special import stdtrit
 
 LEVEL = 0.95
-RESAMPLES = 2000
-DRAWS_AT_ONCE = 2_000_000
+FEWEST_EPISODES, FEWEST_GROUPS = 20, 6  # with fewer, there is no interval
+IMAGINED = 0.7  # of an episode
+
+Limits = tuple[float, float]  # the least and the most that one value can be
+SHARE: Limits = (0, 1)
 
 
 class Estimate(NamedTuple):
@@ -20,57 +30,90 @@ class Estimate(NamedTuple):
 UNKNOWN = Estimate(np.nan, np.nan, np.nan)
 
 
-def wilson(wins: int, trials: int) -> Estimate:
-    """A share of independent trials."""
-    if not trials:
-        return UNKNOWN
-    share, z = wins / trials, ndtri((1 + LEVEL) / 2)
-    centre = (wins + z**2 / 2) / (trials + z**2)
-    half = z * np.sqrt(wins * (1 - share) + z**2 / 4) / (trials + z**2)
-    return Estimate(float(share), float(np.clip(centre - half, 0, share)), float(np.clip(centre + half, share, 1)))
-
-
-def bootstrap(
-    values: ArrayLike, groups: ArrayLike | None = None, counts: ArrayLike | None = None, seed: int = 0
+def average(
+    values: ArrayLike, groups: ArrayLike | None = None, counts: ArrayLike | None = None, limits: Limits | None = None
 ) -> Estimate:
-    """The mean of `values`, or Σ values / Σ counts, with a percentile interval. NaN values are left out.
+    """The mean of `values`, or Σ values / Σ counts. NaN values, and those with a count of 0, are left out.
 
-    Rows of one group, such as the rounds of one human game, are drawn together. One group alone gives no interval.
+    Rows of one group, such as the rounds of one human game, need not be independent. `limits` are those of a value
+    over its count. Without them they are guessed, and no interval can then allow for a rare value far outside.
     """
     sums = np.asarray(values, float)
     sizes = np.ones(len(sums)) if counts is None else np.asarray(counts, float)
     known = ~np.isnan(sums) & (sizes > 0)
+    if not known.any():
+        return UNKNOWN
     sums, sizes = sums[known], sizes[known]
+    mean, imagined_size = float(sums.sum() / sizes.sum()), sizes.max()
+    least, most = limits or guess_limits(sums / sizes)
+    least, most = min(least, mean), max(most, mean)
     if groups is not None:
         group = np.unique(np.asarray(groups)[known], return_inverse=True)[1]
         sums, sizes = np.bincount(group, sums), np.bincount(group, sizes)
-    if len(sums) < 2:
-        return UNKNOWN._replace(mean=float(sums[0] / sizes[0])) if len(sums) else UNKNOWN
-    # Drawing n of n rows is one multinomial draw over the distinct rows, and a million episodes have only dozens.
-    kinds, frequency = np.unique(sums + 1j * sizes, return_counts=True)
-    rng, means = np.random.default_rng(seed), []
-    for block in np.array_split(np.arange(RESAMPLES), 1 + RESAMPLES * len(kinds) // DRAWS_AT_ONCE):
-        drawn = rng.multinomial(len(sums), frequency / len(sums), len(block))
-        means.append((drawn @ kinds.real) / (drawn @ kinds.imag))
-    low, high = np.quantile(np.concatenate(means), [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
-    return Estimate(float(sums.sum() / sizes.sum()), float(low), float(high))
+        imagined_size = max(imagined_size, sizes.mean() / 2)  # a pair that only guesses still wins some of its rounds
+    if len(sums) < (FEWEST_EPISODES if groups is None else FEWEST_GROUPS):
+        return UNKNOWN._replace(mean=mean)
+    low, high = -_upper_end(-sums, sizes, -least, imagined_size), _upper_end(sums, sizes, most, imagined_size)
+    return Estimate(mean, float(np.clip(low, least, mean)), float(np.clip(high, mean, most)))
+
+
+def _upper_end(sums: np.ndarray, sizes: np.ndarray, most: float, imagined_size: float) -> float:
+    """`sums` and `sizes` have an entry for each independent draw."""
+    total = sizes.sum() + IMAGINED * imagined_size
+    centre = (sums.sum() + IMAGINED * imagined_size * most) / total
+    # A large draw pulls the centre towards itself, which hides part of its distance from the truth.
+    errors = (sums - centre * sizes) / np.sqrt(1 - sizes / total)
+    imagined_error = imagined_size * (most - centre)
+    second, third = ((errors**power).sum() + IMAGINED * imagined_error**power for power in (2, 3))
+    if not second:
+        return centre
+    draws = sizes.sum() ** 2 / (sizes**2).sum()  # as many equal draws as these unequal ones are worth
+    skew = 2 * third / second**1.5 * math.sqrt(draws * (draws + 1)) / (draws + 2)
+    return centre + math.sqrt(second) / total * _skewed(_student(max(draws, 2)), skew)
+
+
+def _student(draws: float) -> float:
+    return stdtrit(draws - 1, (1 + LEVEL) / 2)
+
+
+def _skewed(quantile: float, skew: float) -> float:
+    """The same quantile of a gamma distribution with mean 0, variance 1 and this skew (Wilson and Hilferty)."""
+    step = quantile / 6 - skew / 36
+    return 6 * step + 6 * skew * step**2 + 2 * skew**2 * step**3
+
+
+def guess_limits(values: ArrayLike) -> Limits:
+    """For a quantity with no known limits: those of a share, or twice as far from 0 as the values that pass them."""
+    least, most = np.nanmin(np.asarray(values), initial=0), np.nanmax(np.asarray(values), initial=0)
+    return 2 * least, (2 * most if most > 1 else 1)
 
 
 def share(wins: ArrayLike, groups: ArrayLike | None = None) -> Estimate:
-    """The share of true values: Wilson's interval for independent rows, and the bootstrap's for grouped ones."""
-    won = np.asarray(wins, bool)
-    return wilson(int(won.sum()), len(won)) if groups is None else bootstrap(won, groups)
+    """The share of true values."""
+    return average(np.asarray(wins, bool), groups, limits=SHARE)
 
 
-def paired(one: ArrayLike, other: ArrayLike, groups: ArrayLike | None = None, seed: int = 0) -> Estimate:
+def paired(one: ArrayLike, other: ArrayLike, groups: ArrayLike | None = None, limits: Limits | None = None) -> Estimate:
     """The mean of `one` − `other`, for two teams' results on the same deals, in the same order."""
-    return bootstrap(np.asarray(one, float) - np.asarray(other, float), groups, seed=seed)
+    both = np.array([one, other], float)
+    least, most = limits or guess_limits(both)
+    return average(both[0] - both[1], groups, limits=(least - most, most - least))
 
 
 def over_seeds(scores: ArrayLike) -> Estimate:
-    """The mean of a few training runs' scores, with Student's interval."""
+    """The mean of a few training runs' scores, with Student's interval. It takes them to be normally distributed."""
     runs = np.asarray(scores, float)
     if len(runs) < 2:
         return UNKNOWN._replace(mean=float(runs.mean()))
-    half = stdtrit(len(runs) - 1, (1 + LEVEL) / 2) * runs.std(ddof=1) / np.sqrt(len(runs))
+    half = _student(len(runs)) * runs.std(ddof=1) / np.sqrt(len(runs))
     return Estimate(float(runs.mean()), float(runs.mean() - half), float(runs.mean() + half))
+
+
+def combine(one: Estimate, other: Estimate, sign: int = 1) -> Estimate:
+    """The sum, or the difference, of two independent estimates."""
+    if sign < 0:
+        other = Estimate(-other.mean, -other.high, -other.low)
+    mean = one.mean + other.mean
+    below = math.hypot(one.mean - one.low, other.mean - other.low)
+    above = math.hypot(one.high - one.mean, other.high - other.mean)
+    return Estimate(mean, mean - below, mean + above)

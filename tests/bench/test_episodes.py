@@ -6,7 +6,7 @@ import pytest
 
 import cards_env
 from cards_bench.episodes import play
-from cards_bench.statistics import wilson
+from cards_bench.statistics import share
 from cards_env import BatchAgent, CannotPlay, encode
 
 CHANNELS = ["open", "muted", "scrambled"]
@@ -101,6 +101,6 @@ def test_people_score_as_they_did(corpus_path):
     rows = play("ColorReference-v0", "human,human", channel=CHANNELS, **options)
     assert round(rows["success"].mean(), 4) == 0.9040 and set(rows["channel"]) == {"open"}
     rows = play("ColorReference-v0", "human,l0", 3000, **options)
-    assert wilson(rows["success"].sum(), len(rows)).high > 0.83
+    assert share(rows["success"]).high > 0.83
     with pytest.raises(CannotPlay, match="only with the human speaker_0"):
         play("ColorReference-v0", "truthful,human", **options)

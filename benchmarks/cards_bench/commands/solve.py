@@ -26,7 +26,7 @@ def solve(
     """Solve a POMDP with Perseus. Its policy is sure to earn at least the value printed, or to cost at most that."""
     from cards_agents import pomdp
     from cards_agents.pomdp.export import alpha_text
-    from cards_bench.statistics import bootstrap
+    from cards_bench.statistics import average
     from cards_env.storage import write_text
 
     flat = pomdp.read_pomdp(file)
@@ -45,9 +45,10 @@ def solve(
     if policy:
         write_text(policy, alpha_text(flat.over_states(solved.policy)))
     if simulate:
-        earned = bootstrap(sign * pomdp.simulate(flat, flat.over_states(solved.policy), simulate, seed))
+        earned = average(sign * pomdp.simulate(flat, flat.over_states(solved.policy), simulate, seed))
         result["simulated"] = {name: None if math.isnan(each) else each for name, each in earned._asdict().items()}
-        text += f"\n{simulate:,} episodes gave {earned.mean:.4f} [{earned.low:.4f}, {earned.high:.4f}]"
+        text += f"\n{simulate:,} episodes gave {earned.mean:.4f}"
+        text += f" [{earned.low:.4f}, {earned.high:.4f}]" * (not math.isnan(earned.low))
     print(json.dumps(result) if as_json else text)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
-from cards_bench.results import gather
+from cards_bench.results import from_columns
 from cards_bench.setting_tables import Tables, heading, shown
 from cards_bench.tables import NOTHING, Cell, Table
 
@@ -18,7 +18,9 @@ class Matrix:
 
 def matrix(tables: Tables) -> Matrix | None:
     """None where no agent has a second partner to be compared with."""
-    scores = {tuple(tables.setting["teams"][score["team"]]): gather(score, tables.outcome) for score in tables.ranked}
+    scores = {
+        tuple(tables.setting["teams"][score["team"]]): from_columns(score, tables.outcome) for score in tables.ranked
+    }
     firsts, seconds = ([team[seat] for team in scores] for seat in range(2))
     mixed = [team for team in scores if firsts.count(team[0]) > 1 or seconds.count(team[1]) > 1]
     if not mixed:

@@ -6,7 +6,7 @@ import numpy as np
 
 from cards_bench.escaping import printable
 from cards_bench.report.charts import as_url, chart
-from cards_bench.results import gather
+from cards_bench.results import from_columns
 from cards_bench.setting_tables import Tables
 
 MOST_TEAMS = 60
@@ -21,11 +21,13 @@ def draw_ranking(tables: Tables) -> str:
     """The best teams, from the top down."""
     scores, outcome = tables.ranked[:MOST_TEAMS], tables.outcome
     scale, places = 100 if outcome == "success" else 1, np.arange(len(scores))
-    means, lows, highs = scale * np.array([gather(score, outcome) for score in scores]).T
+    means, lows, highs = scale * np.array([from_columns(score, outcome) for score in scores]).T
     with chart(10.6, 0.95 + 0.21 * len(scores)) as figure:
         axes = figure.subplots()
         for control, marks in CONTROL_MARKS.items():
-            found = [gather(tables.controls.get(score["team"], {}), f"{control}_{outcome}").mean for score in scores]
+            found = [
+                from_columns(tables.controls.get(score["team"], {}), f"{control}_{outcome}").mean for score in scores
+            ]
             if not np.isnan(found).all():
                 axes.plot(scale * np.array(found), places, linestyle="", markersize=5, label=control, **marks)
         axes.hlines(places, lows, highs, "#1f66c9")

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from cards_bench.reproduce.mcdowell2019_runs import CURVE_ROUNDS, OBJECTIVES, Run, curve_rows
-from cards_bench.reproduce.studies import NAMES, combine, over_seeds_and_games
-from cards_bench.statistics import Estimate
+from cards_bench.reproduce.studies import NAMES, over_seeds_and_games
+from cards_bench.statistics import Estimate, combine
 from cards_bench.tables import Cell, Table, percent
 from cards_env.reference import Corpus
 from cards_env.reference.contexts import CONDITIONS, KINDS

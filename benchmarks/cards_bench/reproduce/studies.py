@@ -1,6 +1,5 @@
 """What the studies share: runs side by side, intervals over seeds and games, and a report."""
 
-import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from joblib import Parallel, delayed
 from matplotlib.figure import Figure
 
 from cards_bench.report.markup import markdown
-from cards_bench.statistics import Estimate, bootstrap, over_seeds
+from cards_bench.statistics import Estimate, average, combine, over_seeds
 from cards_bench.tables import Table
 from cards_env.progress import progress
 from cards_env.storage import atomic, write_text
@@ -26,13 +25,8 @@ def side_by_side(jobs: Sequence[Callable[[], None]], workers: int) -> None:
 
 def over_seeds_and_games(values: np.ndarray, game_ids: np.ndarray) -> Estimate:
     """The mean of `values` (seeds, rounds). The 95% interval allows for other seeds and for other pairs of players."""
-    return combine(bootstrap(values.mean(axis=0), game_ids), over_seeds(values.mean(axis=1) - values.mean()))
-
-
-def combine(one: Estimate, other: Estimate, sign: int = 1) -> Estimate:
-    """The sum, or the difference, of two independent estimates."""
-    mean, half = one.mean + sign * other.mean, math.hypot(one.high - one.low, other.high - other.low) / 2
-    return Estimate(mean, mean - half, mean + half)
+    over_games = average(values.mean(axis=0), game_ids, limits=(-1, 1))  # values are gains in accuracy
+    return combine(over_games, over_seeds(values.mean(axis=1) - values.mean()))
 
 
 def write_report(

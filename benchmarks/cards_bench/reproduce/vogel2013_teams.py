@@ -10,7 +10,7 @@ from cards_agents.cards.bound import telepathic_moves
 from cards_agents.cards.dialogbot import DialogBot
 from cards_agents.cards.grice.agent import GriceBot, Settings
 from cards_bench.episodes import play
-from cards_bench.statistics import Estimate, bootstrap, share
+from cards_bench.statistics import Estimate, average, paired, share
 from cards_bench.tables import NOTHING, Cell, Table, figure, percent
 from cards_env import make_game
 from cards_env.agents import AgentName
@@ -50,14 +50,17 @@ class Trial:
             self.played[key] = self.play(one, other, channel, **options)
         return self.played[key]
 
+    def moves(self, rows: pd.DataFrame) -> Estimate:
+        return average(rows["moves"], limits=(1, self.game.max_cycles))
+
     def over_bound(self, rows: pd.DataFrame) -> Cell:
         bound = telepathic_moves(self.game)
-        return figure(bootstrap(rows["moves"] / bound)) if bound else Cell(NOTHING)
+        return figure(self.moves(rows), scale=1 / bound) if bound else Cell(NOTHING)
 
     def saving(self, rows: pd.DataFrame) -> Cell:
         """The share of two ListenerBots' moves that a team saves, deal by deal."""
         silent = self.rows(LB, LB)["moves"]
-        return percent(bootstrap(silent - rows["moves"], counts=silent))
+        return percent(average(silent - rows["moves"], counts=silent, limits=(-1, 1)))
 
 
 def _mean(rows: pd.DataFrame) -> Cell:
@@ -79,7 +82,7 @@ def table_2(trial: Trial) -> Table:
     for one, other, channel in teams:
         rows, muted = trial.rows(one, other, channel), channel == "muted"
         paper = (NOTHING, NOTHING) if muted else PAPER.get((one, other), (NOTHING, NOTHING))
-        ours = percent(share(rows["success"])), figure(bootstrap(rows["moves"])), trial.saving(rows)
+        ours = percent(share(rows["success"])), figure(trial.moves(rows)), trial.saving(rows)
         lines.append([Cell(f"{one} + {other}{', muted' * muted}"), *ours, *map(Cell, paper)])
     notes = [
         f"The telepathic bound is {_bound(trial).text} moves. A lost deal counts as taking every move.",
@@ -113,7 +116,7 @@ def gricebots(trials: list[Trial]) -> Table:
 def strangers(trials: list[Trial]) -> Table:
     def extra(trial: Trial, partner: str, order: int) -> Estimate:
         ours, theirs = (trial.rows(*(agent, partner)[::order])["moves"] for agent in (GB, DB))
-        return bootstrap(ours - theirs)
+        return paired(ours, theirs, limits=(1, trial.game.max_cycles))
 
     lines = [
         [Cell(trial.name), *(figure(extra(trial, each, order), sign="+") for each in (LB, DB) for order in (1, -1))]
