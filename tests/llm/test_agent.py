@@ -1,10 +1,8 @@
 """The llm agent, against a mock endpoint on loopback."""
 
-import json
 import os
 import re
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -13,44 +11,9 @@ from cards_agents.llm.settings import read_settings
 from cards_bench import read_run
 from cards_bench.episodes import play
 from cards_env import CannotPlay, InputError
+from llm.answers import KEY, completion
 
-KEY = "sk-made-up-for-this-test"
 LISTENS = ["run", "ColorReference-v0", "--team", "random,llm", "-o", "symbols=2", "--channel", "open"]
-
-
-def completion(text, finish="stop"):
-    return 200, {"choices": [{"index": 0, "finish_reason": finish, "message": {"role": "assistant", "content": text}}]}
-
-
-class Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append((self.headers, body))
-        if answer := self.server.answer(body):
-            content = json.dumps(answer[1]).encode()
-            self.send_response(answer[0])
-            for header in [("Content-Type", "application/json"), ("retry-after-ms", "1")]:
-                self.send_header(*header)
-            self.end_headers()
-            self.wfile.write(content)
-
-    def log_message(self, *arguments): ...
-
-
-@pytest.fixture
-def mock(monkeypatch, tmp_path):
-    """A server whose `answer` a test sets. The environment names it."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.requests, server.answer = [], lambda body: completion("Move: 2")
-        for name in [name for name in os.environ if name.startswith("CARDS_LLM_")]:
-            monkeypatch.delenv(name)
-        for name, value in {"URL": f"http://127.0.0.1:{server.server_port}/v1", "MODEL": "mock", "KEY": KEY}.items():
-            monkeypatch.setenv(f"CARDS_LLM_{name}", value)
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setattr("cards_agents.llm.endpoint.cache_dir", lambda: tmp_path / "cache")
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        yield server
-        server.shutdown()
 
 
 def test_a_model_that_reads_the_prompts_wins_and_a_rerun_is_free(mock):
@@ -136,6 +99,19 @@ def test_a_file_chooses_the_model_and_pictures(mock, cli):
     assert body["messages"][1]["content"][1]["image_url"]["url"].startswith("data:image/png;base64,")
 
 
+def test_a_released_file_is_recorded_as_before_and_each_new_setting_is_recorded(tmp_path):
+    released = (
+        'url = "http://127.0.0.1/v1"\nmodel = "m"\ncolors = "picture"\ntemperature = 1\nmax_tokens = "48"\n'
+        'concurrency = 2\ntimeout = 9\nretries = 0\nkey_variable = "CARDS_LLM_KEY_B"\n'
+    )
+    accounts = []
+    for added in ("", 'omit = ["seed"]', "system_role = false", "request.top_p = 0.5", "request.top_p = 0.6"):
+        (tmp_path / "m.toml").write_text(released + added)
+        accounts.append(str(read_settings(tmp_path / "m.toml")))
+    assert accounts[0] == "m at http://127.0.0.1/v1, colors=picture, temperature=1, max_tokens=48"
+    assert len(set(accounts)) == 5
+
+
 def test_there_is_no_default_host(mock, monkeypatch):
     monkeypatch.delenv("CARDS_LLM_URL")
     with pytest.raises(CannotPlay, match="no default host"):
@@ -150,6 +126,13 @@ def test_there_is_no_default_host(mock, monkeypatch):
         ('url = "http://127.0.0.1/v1"\nkey = "secret"', "Unknown llm setting 'key'"),
         ('url = "http://127.0.0.1/v1"\nkey_variable = "HOME"', "begins with CARDS_LLM_KEY"),
         ('url = "http://127.0.0.1/v1"\nretries = "few"', "must be a whole number"),
+        ('url = "http://127.0.0.1/v1"\ntop_p = 0.9', "goes in request"),
+        ('url = "http://127.0.0.1/v1"\nomit = ["temp"]', "Choose from: temperature, seed"),
+        ('url = "http://127.0.0.1/v1"\nomit = 3', "a list of names"),
+        ('url = "http://127.0.0.1/v1"\nsystem_role = "never"', "true or false"),
+        ('url = "http://127.0.0.1/v1"\nrequest = [1]', "a table"),
+        ('url = "http://127.0.0.1/v1"\nrequest.day = 2020-01-01', "a table of JSON values"),
+        ('url = "http://127.0.0.1/v1"\nrequest.stream = true', "or ask for a stream"),
         ("url = ", "not TOML"),
     ],
 )

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from cards_agents.llm.endpoint import Endpoint, Request
+from cards_agents.llm.chat import Reply, Request, chat_request
+from cards_agents.llm.endpoint import Endpoint
 from cards_agents.llm.settings import read_settings
 from cards_env import BatchAgent, Game, encode
 from cards_env.drawing import data_url
@@ -19,8 +20,9 @@ log = logging.getLogger(__name__)
 class LanguageModel(BatchAgent):
     """Any game: a language model behind the chat endpoint that you name.
 
-    `unparsed` counts each game's replies that named no legal move. The model then does nothing for that move. Where
-    every move might be a good one, as in a reference game, it has `forfeited`, and the runner scores a loss.
+    `unparsed` counts each game's replies that were cut off or named no legal move. The model then does nothing for
+    that move. Where every move might be a good one, as in a reference game, it has `forfeited`, and the runner scores
+    a loss.
     """
 
     def __init__(self, game: Game, seat: str, checkpoint: Path | None = None) -> None:
@@ -28,12 +30,9 @@ class LanguageModel(BatchAgent):
         self.chosen = chosen = read_settings(checkpoint)
         self.endpoint = Endpoint(chosen)
         self.rules = text_view(game, seat).rules()
-        self.settings = (
-            f"{chosen.model} at {chosen.url}, colors={chosen.colors}, temperature={chosen.temperature:g}, "
-            f"max_tokens={chosen.max_tokens}"
-        )
+        self.settings = str(chosen)
         self.views: list[TextView] = []
-        self.has_warned = False
+        self.warned_of: set[bool] = set()  # of replies that were cut off, and of those that were not
 
     def reset_batch(self, fresh: np.ndarray, rng: np.random.Generator) -> None:
         super().reset_batch(fresh, rng)
@@ -45,14 +44,15 @@ class LanguageModel(BatchAgent):
             self.views[index].reset()
 
     def act_batch(self, observations: Arrays, live: np.ndarray) -> list[Any]:
-        space, seeds = self.game.action_space(self.seat), self.rng.integers(2**31, size=len(live))
+        space, seeds = self.game.action_space(self.seat), self.rng.integers(2**31, size=len(live)).tolist()
         actions: list[Any] = [np.zeros(space.shape or (), space.dtype)[()] for _ in live]
         acting = live & (observations["my_turn"][:, 0] > 0) if "my_turn" in observations else live
         games = np.flatnonzero(acting).tolist()
         seen = {index: {key: array[index] for key, array in observations.items()} for index in games}
-        requests = [self._request(self.views[index], seen[index], int(seeds[index])) for index in seen]
-        for index, reply in zip(seen, self.endpoint.complete(requests), strict=True):
-            action = self.views[index].read(reply, seen[index])
+        requests = [self._request(self.views[index], seen[index], seeds[index]) for index in seen]
+        replies = self.endpoint.complete(requests, [seeds[index] for index in seen])
+        for index, reply in zip(seen, replies, strict=True):
+            action = self.views[index].read(reply.text, seen[index])
             if action is None:
                 action = self._give_up(index, reply, seen[index])
             if action is not None:
@@ -60,25 +60,17 @@ class LanguageModel(BatchAgent):
         return actions
 
     def _request(self, view: TextView, observation: Arrays, seed: int) -> Request:
-        content: Any = view.prompt(observation)
-        if (picture := view.picture(observation)) is not None:
-            content = [
-                {"type": "text", "text": content},
-                {"type": "image_url", "image_url": {"url": data_url(picture)}},
-            ]
-        request = {
-            "model": self.chosen.model,
-            "messages": [{"role": "system", "content": self.rules}, {"role": "user", "content": content}],
-            "temperature": self.chosen.temperature,
-            "max_completion_tokens": self.chosen.max_tokens,
-        }
-        # Sampled replies to one prompt must differ between episodes, and still be found in the cache on a rerun.
-        return request | {"seed": seed} if self.chosen.temperature else request
+        prompt, picture = view.prompt(observation), view.picture(observation)
+        return chat_request(self.chosen, self.rules, prompt, None if picture is None else data_url(picture), seed)
 
-    def _give_up(self, index: int, reply: str, observation: Arrays) -> Any:
-        if not self.has_warned:
-            self.has_warned = True
-            log.warning("llm named no legal move in %.120r. Such replies are counted as unparsed.", reply)
+    def _give_up(self, index: int, reply: Reply, observation: Arrays) -> Any:
+        if reply.is_cut_off not in self.warned_of:
+            self.warned_of.add(reply.is_cut_off)
+            if reply.is_cut_off:
+                problem = f"llm's reply was cut off at the token limit. Raise max_tokens from {self.chosen.max_tokens}"
+            else:
+                problem = f"llm named no legal move in a reply that ends {reply.text[-120:]!r}"
+            log.warning("%s. Such replies are counted as unparsed.", problem)
         idle = self.views[index].idle(observation)
         self.unparsed[index] += 1
         self.forfeited[index] |= idle is None

@@ -1,68 +1,161 @@
-"""Chat requests, several at once, with every reply kept on disk so that a rerun costs nothing."""
+"""Chat requests, several at once, with the model's replies kept on disk so that a rerun costs nothing."""
 
 import json
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from contextlib import suppress
+from http import HTTPStatus
+from pathlib import Path
 from typing import Any
 
 import openai
+from joblib import Parallel, delayed
 
-from cards_agents.llm.settings import Settings
+from cards_agents.llm.chat import REWRITES, Reply, Request, read_reply, reported_failure
+from cards_agents.llm.settings import OMISSIBLE, Settings
 from cards_env import InputError
 from cards_env.progress import progress
 from cards_env.storage import cache_dir, digest, write_text
 
-FORMAT = 1  # of the cache
-UNSENT: dict[str, Any] = dict.fromkeys(("OpenAI-Organization", "OpenAI-Project"), openai.Omit())  # from OPENAI_*
-Request = dict[str, Any]
+FORMAT = 2  # of the cache. Format 1 may hold failures, which look there like replies.
 
 
 class Endpoint:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
+        self.rewrites: list[Callable[[Request], Request]] = []  # those that this server has needed
 
-    def complete(self, requests: list[Request]) -> list[str]:
-        """A reply to each request. One that was empty or cut off is "". Equal requests are sent once."""
-        settings = self.settings
-        names = [digest(FORMAT, settings.url.rstrip("/"), json.dumps(request)) for request in requests]
-        replies = {name: reply for name in set(names) if (reply := self._recall(name)) is not None}
-        if missing := {name: request for name, request in zip(names, requests, strict=True) if name not in replies}:
-            client = openai.OpenAI(
-                base_url=settings.url,
-                api_key=settings.key or "none",  # never None, for which the client would send OPENAI_API_KEY
-                default_headers=UNSENT,
-                timeout=settings.timeout,
-                max_retries=settings.retries,
-            )
-            with client, ThreadPoolExecutor(settings.concurrency) as pool, progress("Asking", len(missing)) as report:
-                answers = pool.map(lambda name: self._ask(client, name, missing[name]), missing)
-                for done, (name, reply) in enumerate(zip(missing, answers, strict=True), 1):
-                    replies[name] = reply
-                    report(done, settings.model)
-        return [replies[name] for name in names]
+    def complete(self, requests: list[Request], seeds: list[int]) -> list[Reply]:
+        """A reply to each request. Equal requests are sent once, unless the model samples and their seeds differ."""
+        url, is_sampled = self.settings.url.rstrip("/"), self.settings.is_sampled
+        paths = [
+            cache_dir() / "llm" / f"{digest(FORMAT, url, json.dumps(request), seed if is_sampled else None)}.json"
+            for request, seed in zip(requests, seeds, strict=True)
+        ]
+        replies = {path: reply for path in set(paths) if (reply := _recall(path)) is not None}
+        if missing := {path: request for path, request in zip(paths, requests, strict=True) if path not in replies}:
+            replies |= self._ask_all(missing)
+        return [replies[path] for path in paths]
 
-    def _recall(self, name: str) -> str | None:
-        with suppress(OSError, ValueError, KeyError, TypeError):
-            return str(json.loads((cache_dir() / "llm" / f"{name}.json").read_bytes())["reply"])
-        return None
+    def _ask_all(self, requests: dict[Path, Request]) -> dict[Path, Reply]:
+        """After a failure no request is begun, and those in flight are still cached."""
+        replies: dict[Path, Reply] = {}
+        failures: list[InputError] = []
 
-    def _ask(self, client: openai.OpenAI, name: str, request: Request) -> str:
+        def ask(client: openai.OpenAI, path: Path) -> None:
+            try:
+                if not failures:
+                    replies[path] = _keep(path, self._ask(client, requests[path]))
+            except InputError as failure:
+                failures.append(failure)
+
+        # joblib's threads are daemons, so Ctrl+C ends the process without waiting for a stalled server.
+        threads = Parallel(min(self.settings.concurrency, len(requests)), "threading", return_as="generator")
+        with _client(self.settings) as client, progress("Asking", len(requests)) as report:
+            for done, _ in enumerate(threads(delayed(ask)(client, path) for path in requests), 1):
+                report(done, self.settings.model)
+        if failures:
+            raise failures[0]
+        return replies
+
+    def _ask(self, client: openai.OpenAI, request: Request) -> Reply:
         where = f"{self.settings.model} at {self.settings.url}"
+        for rewrite in self.rewrites:
+            request = rewrite(request)
         try:
-            choice = client.chat.completions.create(**request).choices[0]
-            content = choice.message.content if choice.finish_reason != "length" else ""
+            reply = read_reply(self._post(client, request))
         except openai.OpenAIError as error:
+            reason = " ".join(self._without_key(_reason(error)).split())[:400].rstrip(".")
             raise InputError(
-                f"{where} failed ({type(error).__name__}): {self._without_key(str(error)):.300} "
-                "The replies so far are cached, so the same command goes on from here."
+                f"{where} failed ({type(error).__name__}): {reason}. {self._advice(error, request)}"
+                "The replies so far are cached, and will not be asked for again."
             ) from None
-        except (AttributeError, IndexError, KeyError, TypeError, ValueError):
+        except ValueError:
             raise InputError(f"{where} answered, but not with a chat completion. Does the url end in /v1?") from None
-        reply = self._without_key(content) if isinstance(content, str) else ""
-        write_text(cache_dir() / "llm" / f"{name}.json", json.dumps({"reply": reply}))
-        return reply
+        return reply._replace(text=self._without_key(reply.text))
+
+    def _post(self, client: openai.OpenAI, request: Request) -> str:
+        """The response's body. A request that is refused for its form is sent again in another."""
+        try:
+            return client.post("/chat/completions", body=request, cast_to=str)
+        except openai.APIStatusError as error:
+            for rewrite, refusal in REWRITES.items():
+                if refusal.search(_reason(error)) and rewrite(request) != request:
+                    body = self._post(client, rewrite(request))
+                    self.rewrites.append(rewrite)
+                    return body
+            raise
+
+    def _advice(self, error: openai.OpenAIError, request: Request) -> str:
+        if isinstance(error, openai.APITimeoutError):
+            return "For a slow server, raise llm's setting timeout. "
+        if isinstance(error, openai.AuthenticationError):
+            return f"The key is read from {self.settings.key_variable}. "
+        if isinstance(error, openai.BadRequestError | openai.UnprocessableEntityError):
+            fields = (set(OMISSIBLE) - {"model"}) & (set(request) - set(self.settings.request))
+            if named := sorted(name for name in fields if name in _reason(error).lower()):
+                return f"To leave {' and '.join(named)} out of the request, use llm's setting omit. "
+        return ""
 
     def _without_key(self, text: str) -> str:
         """Servers have been known to quote the key back. One of a few letters is a placeholder, and no secret."""
         key = self.settings.key
         return text.replace(key, "[key]") if len(key) >= 8 else text
+
+
+def _client(settings: Settings) -> openai.OpenAI:
+    authorization = f"Bearer {settings.key or 'none'}"
+
+    def replace_headers(request: Any) -> Any:
+        """The client adds headers from OPENAI_* variables, which are meant for another service. None is kept."""
+        request.headers.clear()
+        request.headers.update(
+            {
+                "Host": request.url.netloc.decode(),
+                "Authorization": authorization,
+                "Accept": "application/json",
+                "Content-Type": "application/json",
+                "Content-Length": str(len(request.content)),
+                "User-Agent": "cards-env",
+            }
+        )
+        return request
+
+    def mark_failure(response: Any) -> None:
+        """A failure sent with status 200 gets the status of one, so that the client retries it like any other."""
+        response.read()
+        if response.is_success and reported_failure(response.text):
+            response.status_code = HTTPStatus.BAD_GATEWAY.value
+
+    return openai.OpenAI(
+        base_url=settings.url,
+        api_key="replaced",
+        http_client=openai.DefaultHttpxClient(auth=replace_headers, event_hooks={"response": [mark_failure]}),
+        timeout=settings.timeout,
+        max_retries=settings.retries,
+    )
+
+
+def _reason(error: openai.OpenAIError) -> str:
+    if isinstance(error, openai.APIStatusError):
+        return reported_failure(error.response.text) or error.response.text or f"HTTP {error.status_code}"
+    return str(error.__cause__ or "") or str(error)
+
+
+def _recall(path: Path) -> Reply | None:
+    with suppress(OSError, ValueError):
+        match json.loads(path.read_bytes()):
+            case {"text": str(text), "is_cut_off": bool(is_cut_off)}:
+                return Reply(text, is_cut_off)
+    return None
+
+
+def _keep(path: Path, reply: Reply) -> Reply:
+    """An empty reply is not kept, since it may be a failure that the server did not report."""
+    try:
+        if reply.text.strip() or reply.is_cut_off:
+            write_text(path, json.dumps(reply._asdict()))
+    except OSError as error:
+        raise InputError(
+            f"Cannot keep llm's replies in {path.parent}: {error.strerror}. Set CARDS_ENV_CACHE to a writable folder."
+        ) from None
+    return reply
