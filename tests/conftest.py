@@ -7,8 +7,9 @@ from typing import NamedTuple
 import pytest
 
 ROOT = Path(__file__).parent.parent
+SHARED = ROOT.parent / "shared"
 
-# Tests keep a cache of their own, so they neither read nor disturb the user's.
+# Tests keep a cache of their own, so they do not disturb the user's.
 os.environ.setdefault("CARDS_ENV_CACHE", str(ROOT / ".pytest_cache" / "cards-env"))
 os.environ.setdefault("MPLBACKEND", "Agg")
 for threads in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
@@ -17,15 +18,26 @@ for threads in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
 
 @pytest.fixture(scope="session")
 def shared():
-    folder = ROOT.parent / "shared"
-    if not (folder / "corpora").is_dir():
-        pytest.skip("the corpora and POMDP models are not in ../shared")
-    return folder
+    """Files that no command fetches: the classic POMDP models, and a sample in the layout of Monroe's CSV."""
+    if not (SHARED / "corpora").is_dir():
+        pytest.skip("the POMDP models and the CSV sample are not in ../shared")
+    return SHARED
 
 
 @pytest.fixture(scope="session")
-def corpus_path(shared):
-    return shared / "corpora" / "ltprg.tar.xz"
+def corpus_path():
+    """The human corpus: an archive in ../shared, or the folder that `cards-bench data fetch` has filled."""
+    from cards_env.reference.download import CHECKSUMS, default_folder
+
+    if (archive := SHARED / "corpora" / "ltprg.tar.xz").is_file():
+        return archive
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("CARDS_ENV_CACHE")
+        in_users_cache = default_folder()
+    for folder in (default_folder(), in_users_cache):
+        if all((folder / name).is_file() for name in CHECKSUMS.read_text().split()[1::2]):
+            return folder
+    pytest.skip("the human corpus is missing: run `cards-bench data fetch`")
 
 
 class Outcome(NamedTuple):

@@ -182,7 +182,7 @@ def test_the_real_corpus_has_the_published_counts(corpus_path):
         assert [(len(set(part.game_ids)), len(part), part.correct.sum()) for part in parts] == expected
 
 
-def test_monroes_layout_gives_the_same_rounds_as_the_json(corpus_path):
-    sample, whole = read_corpus(corpus_path.with_name("colors-sample.csv")), read_corpus(corpus_path)
+def test_monroes_layout_gives_the_same_rounds_as_the_json(shared, corpus_path):
+    sample, whole = read_corpus(shared / "corpora" / "colors-sample.csv"), read_corpus(corpus_path)
     assert (len(sample), sample.correct.sum()) == (298, 268)
     assert same_rounds(sample, whole[np.isin(whole.game_ids, sample.game_ids)])

@@ -1,5 +1,5 @@
 import hashlib
-import tarfile
+import shutil
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -64,8 +64,10 @@ def test_a_wrong_or_missing_file_is_refused(tmp_path, server, two_files):
 
 
 def test_the_command_fetches_the_real_corpus(tmp_path, server, corpus_path, capsys):
-    with tarfile.open(corpus_path) as archive:
-        archive.extractall(tmp_path / "remote", filter="data")
+    if corpus_path.is_dir():
+        shutil.copytree(corpus_path, tmp_path / "remote", dirs_exist_ok=True)
+    else:
+        shutil.unpack_archive(corpus_path, tmp_path / "remote", filter="data")
     with pytest.raises(SystemExit, match="0"):
         main(["data", "fetch", "--out", str(tmp_path / "local"), "--source", server[0]])
     assert len(server[1]) == len(ltprg.tree_files(Path(capsys.readouterr().out.strip()))) == 59
