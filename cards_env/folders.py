@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -20,23 +21,26 @@ MOST_SHOWN = 40  # characters of a value that a refusal quotes
 
 
 def content_hash(path: StrPath) -> str:
-    """A hash of a file's bytes, or of the names and bytes of the files under a folder, hidden ones aside."""
+    """A hash of a file's bytes, or of the `visible_names` in a folder and all that they hold."""
     root, state = Path(path).expanduser(), hashlib.sha256()
     if root.is_file():
         with root.open("rb") as file:
             state.update(hashlib.file_digest(file, "sha256").digest())
     elif root.is_dir():
-        for name in visible_files(root):
+        for name in visible_names(root):
             state.update(f"{name}\0{content_hash(root / name)}\0".encode(errors="surrogateescape"))
     else:
         return MISSING
     return state.hexdigest()[:20]
 
 
-def visible_files(folder: Path) -> list[str]:
-    """The files under a folder, in order and relative to it, without hidden ones and Python's caches."""
-    names = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    return [name.as_posix() for name in names if not any(part.startswith((".", "__pycache__")) for part in name.parts)]
+def visible_names(folder: Path) -> list[str]:
+    """The names in a folder, in order. Hidden files, Python's caches and folders that were claimed are left out."""
+    try:
+        paths = [path for path in folder.iterdir() if not path.name.startswith((".", "__pycache__"))]
+    except OSError:
+        return []
+    return sorted(path.name for path in paths if not os.path.exists(path / LOCK))  # noqa: PTH110
 
 
 @contextmanager

@@ -1,17 +1,18 @@
 """Users' files in, results and caches out. Every write is atomic, and nothing is pickled."""
 
 import hashlib
+import io
 import json
 import os
 import re
 import tomllib
 import unicodedata
 import uuid
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
 
 import numpy as np
 import platformdirs
@@ -95,13 +96,16 @@ def digest(*parts: object) -> str:
 def cached_arrays(name: str, key: str, compute: Callable[[], Arrays]) -> Arrays:
     """What `compute` returns, kept on disk under `key`, a digest of all that it depends on.
 
-    Processes that want the same entry wait for the first. A damaged entry is computed again.
+    Processes that want the same entry wait for the first. An entry ends with a checksum of all its
+    bytes, since a zip file's own leave out the names and the index. A damaged entry is computed again.
     """
     path = cache_dir() / f"{name}-{key}.npz"
 
     def load() -> Arrays | None:
-        with suppress(OSError, ValueError, EOFError, BadZipFile), path.open("rb") as file:
-            return dict(np.load(file))
+        with suppress(OSError):
+            content = path.read_bytes()
+            if len(content) > 4 and content[-4:] == _checksum(memoryview(content)[:-4]):
+                return dict(np.load(io.BytesIO(content)))
         return None
 
     if (arrays := load()) is not None:
@@ -116,6 +120,11 @@ def cached_arrays(name: str, key: str, compute: Callable[[], Arrays]) -> Arrays:
     with lock:
         if (arrays := load()) is None:
             arrays = compute()
-            with atomic(path) as scratch:
-                np.savez(scratch, allow_pickle=False, **arrays)
+            np.savez(content := io.BytesIO(), allow_pickle=False, **arrays)
+            with atomic(path) as scratch, scratch.open("wb") as file:
+                file.writelines([content.getbuffer(), _checksum(content.getbuffer())])
     return arrays
+
+
+def _checksum(content: memoryview) -> bytes:
+    return zlib.crc32(content).to_bytes(4)

@@ -23,15 +23,17 @@ from typing import Any
 
 import numpy as np
 
-from cards_bench.players import NOWHERE, AgentError, Move, Player, Traits, seed_globals
+from cards_bench.file_access import Accesses, Watcher, ignore_bytecode
+from cards_bench.players import NOWHERE, AgentError, Move, Player, Traits, path_of, seed_globals
 from cards_env import CannotPlay, Game, InputError
-from cards_env.agents import GROUP, AgentName, installed_agents
-from cards_env.checkpoint import MANIFEST, read_manifest
+from cards_env.agents import GROUP, AgentName
+from cards_env.checkpoint import read_manifest
 from cards_env.storage import Arrays
 
 TIMEOUT = 30.0  # seconds for one call of `reset` or `act`
 SLOWER_TO_BUILD = 20  # an import or a constructor gets this many times as long, since planners solve there
 MOST_PROCESSES = 4  # kept alive by one worker; the longest idle is closed first
+RUNS_USERS_CODE = "sb3"  # of the built-in agents. It opens a pickle, which may import any module.
 POLL = 0.1  # seconds
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 START = "import sys; sys.path[:0] = sys.argv[2:]; from cards_bench.agent_process import serve; serve(sys.argv[1])"
@@ -48,7 +50,7 @@ def build_player(name: AgentName, game: Game, seat: str, timeout: float | None) 
     running = vars(_running)
     key = f"{Path.cwd()} {seat} {name}"
     player = running.pop(key, None)
-    running[key] = player = player if player and player.process.poll() is None else AgentProcess()
+    running[key] = player = player if player and player.is_alive else AgentProcess()
     if len(running) > MOST_PROCESSES:
         running.pop(next(iter(running))).close()
     player.build(str(name), game, seat, timeout)
@@ -61,20 +63,29 @@ def close_processes() -> None:
         vars(_running).popitem()[1].close()
 
 
+def accesses_of(name: str) -> list[Accesses]:
+    """What each of this thread's processes for the named agent has used so far."""
+    players = [player for player in vars(_running).values() if player.name == name and player.is_alive]
+    return [player.accesses() for player in players]
+
+
 @cache
 def built_in() -> frozenset[str]:
     return frozenset(distribution("cards-env").entry_points.select(group=GROUP).names)
 
 
 def is_built_in(name: str) -> bool:
-    if name not in installed_agents() and (Path(name) / MANIFEST).is_file():
-        name = str(read_manifest(Path(name))["agent"])
-    return name.partition(":")[0] in built_in() and (":" not in name or Path(name.partition(":")[2]).exists())
+    """Whether an agent runs only this distribution's code, and reads nothing of the user's but its `path_of`."""
+    if (path := path_of(name)) is not None:
+        name = str(read_manifest(path)["agent"]) if path == Path(name) else name.partition(":")[0]
+        return name in built_in() - {RUNS_USERS_CODE}
+    return name in built_in()
 
 
 class AgentProcess:
     """A `Player` in another process."""
 
+    name: str
     traits: Traits
 
     def __init__(self) -> None:
@@ -91,8 +102,12 @@ class AgentProcess:
         threading.Thread(target=self._read_replies, daemon=True).start()
         atexit.register(self.close)
 
+    @property
+    def is_alive(self) -> bool:
+        return self.process.poll() is None
+
     def build(self, name: str, game: Game, seat: str, timeout: float) -> None:
-        self.timeout = timeout
+        self.name, self.timeout = name, timeout
         self.traits = self._ask(timeout * SLOWER_TO_BUILD, "build", name, game, seat)
 
     def reset(self, games: int, key: int) -> None:
@@ -100,6 +115,12 @@ class AgentProcess:
 
     def act(self, observations: Arrays, live: np.ndarray, cue: np.ndarray | None) -> Move:
         return self._ask(self.timeout, "act", observations, live, cue)
+
+    def accesses(self) -> Accesses:
+        try:
+            return self._ask(self.timeout, "accesses")
+        except AgentError as error:
+            return Accesses(unseen=error.reason)
 
     def close(self) -> None:
         atexit.unregister(self.close)
@@ -185,6 +206,8 @@ def serve(at_file: str) -> None:
     sys.stdout = sys.stderr
     at = np.asarray(np.memmap(at_file, np.int64, "r+", shape=2))
     _remove(at_file)
+    ignore_bytecode()
+    watcher = Watcher()
     with suppress(EOFError, BrokenPipeError):
         while True:
             verb, *arguments = pickle.load(requests)
@@ -194,6 +217,8 @@ def serve(at_file: str) -> None:
                     seed_globals(0)
                     player = Player(*arguments, at=at)  # type: ignore[misc]
                     reply = player.traits
+                elif verb == "accesses":
+                    reply = watcher.accesses()
                 elif verb == "reset":
                     seed_globals(arguments[1])
                     player.reset(*arguments)

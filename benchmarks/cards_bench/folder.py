@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import platform
 import shutil
 from collections.abc import Iterable
@@ -15,11 +16,11 @@ import pandas as pd
 
 from cards_bench.escaping import to_cell
 from cards_env import InputError, folders
-from cards_env.storage import atomic, read_json, write_json
+from cards_env.storage import atomic, digest, read_json, write_json
 
 FORMAT = 2
 MANIFEST, EPISODES, CONTROLS, REPLAYS, PARTS = "run.json", "episodes.csv", "controls.csv", "replays.json", "parts"
-CURVES = "curves.json"
+CURVES, DEPENDENCIES = "curves.json", "dependencies.json"
 RESULTS = (EPISODES, CONTROLS, REPLAYS)  # a finished run.json holds their hashes, under "files"
 PACKAGES = ("cards-env", "gymnasium", "numba", "numpy", "pettingzoo", "scipy", "stable-baselines3", "torch")
 BASE_COLUMNS = ["game", "setting", "team", "channel", "episode", "success", "moves", "reward"]
@@ -124,17 +125,25 @@ class Parts:
         return self.folder / f"{number}-{start}.json"
 
     def has(self, number: int, start: int) -> bool:
-        """A part that a crash of the machine left damaged is played again."""
+        """A part that was damaged, as by a crash of the machine, is played again."""
         try:
-            return bool(self.read(number, start))
+            part = self.read(number, start)
         except InputError:
             return False
+        return isinstance(part, dict) and part.pop("hash", None) == digest(json.dumps(part))
 
     def read(self, number: int, start: int) -> dict[str, Any]:
         return read_json(self._path(number, start), "part")
 
     def write(self, number: int, start: int, part: dict[str, Any]) -> None:
-        write_json(self._path(number, start), part)
+        write_json(self._path(number, start), part | {"hash": digest(json.dumps(part))})
+
+    def of(self, number: int) -> list[Path]:
+        return list(self.folder.glob(f"{number}-*.json"))
+
+    def discard(self, number: int) -> None:
+        for path in self.of(number):
+            path.unlink()
 
     def remove(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)

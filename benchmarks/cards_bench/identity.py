@@ -1,7 +1,6 @@
-"""What makes two runs the same run."""
+"""What makes two runs the same run. The files that their agents use are compared in `resuming`."""
 
-import hashlib
-from pathlib import Path
+import sys
 from typing import Any
 
 import cards_agents
@@ -10,41 +9,51 @@ import cards_env
 from cards_bench import folder as files
 from cards_bench.options import PATHS
 from cards_bench.planning import Plan
-from cards_env.checkpoint import MANIFEST
+from cards_bench.players import Traits, path_of
+from cards_bench.suite import Suite
+from cards_env.folders import content_hash
+from cards_env.registry import rules_class
 from cards_env.storage import digest
 
 
 def identify(plan: Plan) -> dict[str, Any]:
-    """All that decides a run's rows. Two runs are the same if this is."""
-    suite, agents = plan.suite, {}
+    """The start of `run.json`: what is played, by whom, and with which inputs and software."""
+    suite = plan.suite
+    by_agent: dict[str, list[Traits]] = {}
     for (_, name, _), traits in plan.traits.items():
-        if name not in agents:
-            own = name if (Path(name) / MANIFEST).exists() else name.partition(":")[2]
-            contents = digest(*(_contents(path) for path in (own, traits.source) if path))
-            agents[name] = {"replay": traits.replay, "settings": traits.settings, "digest": contents}
-            agents[name]["unfinished"] = False
-        agents[name]["unfinished"] |= traits.unfinished
-    inputs = {str(value) for setting in suite.settings for key, value in setting.options.items() if key in PATHS}
-    code = digest(*(_contents(package.__path__[0]) for package in (cards_env, cards_agents, cards_bench)))
+        by_agent.setdefault(name, []).append(traits)
     return {
         "format": files.FORMAT,
         "suite": {"name": suite.name, "version": suite.version, "changed": suite.changed},
         "seed": suite.seed,
         "channels": suite.channels,
         "settings": plan.settings,
-        "agents": agents,
+        "agents": {name: _describe_agent(name, builds) for name, builds in by_agent.items()},
         "newcomers": suite.newcomers,
         "training_seeds": suite.training_seeds,
-        "inputs": {path: _contents(path) for path in sorted(inputs)},
-        "versions": files.versions() | {"code": code},
+        "inputs": input_hashes(suite),
+        "versions": files.versions() | {"code": code_hash(suite)},
     }
 
 
-def _contents(name: str) -> str:
-    """A hash of a file, or of the files under a folder. It is constant for a name that is neither."""
-    root, state = Path(name).expanduser(), hashlib.sha256()
-    for path in sorted(root.rglob("*")) if root.is_dir() else [root]:
-        if path.is_file() and not any(part.startswith((".", "__pycache__")) for part in path.relative_to(root).parts):
-            with path.open("rb") as file:
-                state.update(hashlib.file_digest(file, "sha256").digest())
-    return state.hexdigest()[:20]
+def _describe_agent(name: str, builds: list[Traits]) -> dict[str, Any]:
+    return {
+        "replay": builds[0].replay,
+        "settings": "; ".join(dict.fromkeys(each.settings for each in builds if each.settings)),
+        "digest": digest(*(content_hash(path) for path in (path_of(name), builds[0].source) if path)),
+        "unfinished": any(each.unfinished for each in builds),
+    }
+
+
+def input_hashes(suite: Suite) -> dict[str, str]:
+    """Of each corpus, board and file of phrases, by path."""
+    paths = {str(value) for setting in suite.settings for key, value in setting.options.items() if key in PATHS}
+    return {path: content_hash(path) for path in sorted(paths)}
+
+
+def code_hash(suite: Suite) -> str:
+    """Of this distribution, and of the package of each game that is a plug-in."""
+    games = (sys.modules[rules_class(setting.game).__module__.partition(".")[0]] for setting in suite.settings)
+    packages = dict.fromkeys([cards_env, cards_agents, cards_bench, *games])
+    paths = (path for each in packages for path in getattr(each, "__path__", [getattr(each, "__file__", None)]))
+    return digest(*(content_hash(path) for path in paths if path))

@@ -3,8 +3,9 @@
 import itertools
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
+from cards_bench.dependencies import Dependencies, recording
 from cards_bench.episodes import check_team, episodes_of
 from cards_bench.players import Traits
 from cards_bench.referee import Fault, Match, playable_channels, seat_player
@@ -20,6 +21,12 @@ Answer = Traits | CannotPlay | Fault
 Answers = dict[tuple[str, str], Answer]  # by agent and seat
 
 
+class Builds(NamedTuple):
+    agent: str
+    answers: dict[tuple[str, str], Answer]  # by setting's title and seat
+    dependencies: Dependencies
+
+
 @dataclass
 class Plan:
     suite: Suite
@@ -27,16 +34,17 @@ class Plan:
     settings: list[dict[str, Any]] = field(default_factory=list)  # as run.json describes them
     traits: dict[tuple[str, str, str], Traits] = field(default_factory=dict)  # by title, agent and seat
     faults: dict[int, Fault] = field(default_factory=dict)  # of the matches with an agent that could not be built
+    dependencies: dict[str, Dependencies] = field(default_factory=dict)  # by agent, so far as building it shows
 
 
 def make_plan(suite: Suite, run_tasks: TaskRunner, timeout: float) -> Plan:
     titles = [setting.title for setting in suite.settings]
     if repeated := {title for title in titles if titles.count(title) > 1}:
         raise InputError(f"The suite has {min(repeated)} twice. Give each a title of its own.")
-    described, answers = _prepare(suite, run_tasks, timeout)
+    plan = Plan(suite)
+    described, answers = _prepare(plan, run_tasks, timeout)
     for name in suite.newcomers:
         _check_plays(name, list(answers.values()))
-    plan = Plan(suite)
     for setting in suite.settings:
         _add(plan, setting, described[setting.title], answers[setting.title])
     if not 0 < len(plan.matches) <= MAX_MATCHES:
@@ -44,8 +52,9 @@ def make_plan(suite: Suite, run_tasks: TaskRunner, timeout: float) -> Plan:
     return plan
 
 
-def _prepare(suite: Suite, run_tasks: TaskRunner, timeout: float) -> tuple[dict[str, Any], dict[str, Answers]]:
+def _prepare(plan: Plan, run_tasks: TaskRunner, timeout: float) -> tuple[dict[str, Any], dict[str, Answers]]:
     """Each setting's description and answers, by title. An agent is one task, so no two wait for the same solver."""
+    suite = plan.suite
     places: dict[str, list[tuple[Setting, str]]] = {}
     for setting in suite.settings:
         for name, seat in _seatings(setting, suite.newcomers):
@@ -58,8 +67,9 @@ def _prepare(suite: Suite, run_tasks: TaskRunner, timeout: float) -> tuple[dict[
             if isinstance(result, dict):
                 described[result["title"]] = result
             else:
-                for title, name, seat, answer in result:
-                    answers[title][name, seat] = answer
+                plan.dependencies[result.agent] = result.dependencies
+                for (title, seat), answer in result.answers.items():
+                    answers[title][result.agent, seat] = answer
             report(done)
     return described, answers
 
@@ -93,10 +103,10 @@ def _seatings(setting: Setting, newcomers: tuple[str, ...]) -> list[tuple[str, s
     return list(dict.fromkeys(wanted))
 
 
-def build_everywhere(
-    name: str, places: list[tuple[Setting, str]], timeout: float
-) -> list[tuple[str, str, str, Answer]]:
-    return [(setting.title, name, seat, _answer(name, setting, seat, timeout)) for setting, seat in places]
+def build_everywhere(name: str, places: list[tuple[Setting, str]], timeout: float) -> Builds:
+    with recording(name) as used:
+        answers = {(setting.title, seat): _answer(name, setting, seat, timeout) for setting, seat in places}
+    return Builds(name, answers, used[name])
 
 
 def _answer(name: str, setting: Setting, seat: str, timeout: float) -> Answer:

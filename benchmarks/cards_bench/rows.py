@@ -38,7 +38,10 @@ class Rows:
         self._places = self._scored.groupby(["setting", "team"], observed=True).indices
         self._control_places = self._controls.groupby(["setting", "team", "channel"], observed=True).indices
         self._check_counts()
-        self._check_hashes()
+        if "files" in manifest:
+            self._check_hashes()
+        else:
+            self._check_replays()
 
     def _check_counts(self) -> None:
         """A file that was cut short or filtered must not pass for the run. A person's games have no set number."""
@@ -63,9 +66,18 @@ class Rows:
                         )
 
     def _check_hashes(self) -> None:
-        """Runs of format 1 and a person's games have none."""
         for name in files.changed_results(self.folder, self.manifest):
             raise InputError(f"{self.folder / name} is corrupt, or was edited after the run wrote it. {ADVICE}")
+
+    def _check_replays(self) -> None:
+        """Runs of format 1 and a person's games have no hashes, but each team of a run has a replay."""
+        counted = [title for title, setting in self.settings.items() if setting["episodes"] is not None]
+        if counted and "open" in self.manifest["channels"]:
+            replays = files.read_records(self.folder / files.REPLAYS, {"setting", "team"})
+            found = {(str(replay["setting"]), str(replay["team"])) for replay in replays}
+            if lost := {(title, team) for title in counted for team in self.teams(title)} - found:
+                title, team = min(lost)
+                raise InputError(f"{self.folder / files.REPLAYS} has no replay of {team} in {title}. {ADVICE}")
 
     def _read(self, name: str, with_talk: bool) -> pd.DataFrame:
         labels = dict.fromkeys(label for setting in self.settings.values() for label in setting["labels"])

@@ -4,26 +4,32 @@ import itertools
 import logging
 import re
 import time
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from cards_bench import folder as files
-from cards_bench.agent_process import TIMEOUT
+from cards_bench.agent_process import TIMEOUT, close_processes
+from cards_bench.dependencies import Dependencies, recording
 from cards_bench.episodes import EPISODES, MAX_SEED
 from cards_bench.escaping import printable
-from cards_bench.identity import identify
+from cards_bench.identity import code_hash, identify, input_hashes
 from cards_bench.planning import Plan, make_plan
 from cards_bench.referee import Fault, Match, Referee
+from cards_bench.resuming import UsedFiles
 from cards_bench.suite import Suite
-from cards_bench.workers import TaskRunner, workers
+from cards_bench.workers import TaskRunner, one_thread, workers
+from cards_env import InputError
 from cards_env.errors import whole_number
 from cards_env.folders import content_hash
 from cards_env.progress import progress
-from cards_env.storage import StrPath, digest
+from cards_env.storage import StrPath, digest, write_json
 
 RUNS = Path("runs")
 WORTH_WORKERS = 10_000  # episodes; fewer are over before workers have started
+ATTEMPTS = 2  # an agent whose files change while it plays starts again, and fails if they change again
 
 log = logging.getLogger(__name__)
 
@@ -35,32 +41,195 @@ def run_suite(
     scheduler: str | None = None,
     timeout: float = TIMEOUT,
     command: str = "",
+    tell: Callable[[str], None] = log.warning,
 ) -> Path:
     """Plays what `out` still lacks of the suite, and returns the folder. Teams that fail are listed in its manifest.
 
-    Without `out`, an unfinished run of the same suite under `runs` is resumed, or else a new folder is made there.
+    Without `out`, an incomplete run of the same suite under `runs` is resumed, or else a new folder is made there.
+    `tell` gets a sentence when earlier rows are kept or dropped.
     """
     whole_number("seed", suite.seed, 0, MAX_SEED)
-    began = time.monotonic()
-    with workers(_jobs_for(suite) if jobs is None else jobs, scheduler) as run_tasks:
-        plan = make_plan(suite, run_tasks, timeout)
-        identity = identify(plan)
-        folder = _default_folder(suite.name, identity) if out is None else Path(out)
-        with files.claim(folder, identity) as earlier:
-            parts = files.Parts(folder)
-            if earlier is None or not earlier.get("finished") or earlier.get("failures"):
+    began, folder = time.monotonic(), None if out is None else Path(out)
+    for attempt in range(1, ATTEMPTS + 1):
+        with workers(_jobs_for(suite) if jobs is None else jobs, scheduler) as run_tasks:
+            inputs, code = input_hashes(suite), code_hash(suite)  # before any agent or game is built from them
+            plan = make_plan(suite, run_tasks, timeout)
+            identity = identify(plan)
+            _check_inputs(inputs)
+            _check_code(suite, code)
+            same_run = {key: value for key, value in identity.items() if key != "agents"}
+            folder = folder or _default_folder(suite.name, same_run)
+            with files.claim(folder, same_run) as earlier:
                 manifest = identity | {"command": command, "finished": False, "failures": []}
-                files.write_json(folder / files.MANIFEST, manifest, indent=1)
-                faults = _play(plan, parts, run_tasks, timeout)
-                _join(plan, parts, folder, faults)
-                failures = [_failure(*plan.matches[number], faults[number]) for number in sorted(faults)]
-                manifest |= {"finished": True, "failures": failures, "seconds": round(time.monotonic() - began, 1)}
-                manifest["files"] = {name: content_hash(folder / name) for name in files.RESULTS}
-                files.write_json(folder / files.MANIFEST, manifest, indent=1)
-                if faults:  # the parts stay, so that the same command plays only what failed
-                    return folder
-            parts.remove()
+                run = _Run(plan, folder, manifest, run_tasks, lambda sentence: tell(printable(sentence)))
+                if not run.resume(earlier):
+                    break
+                run.play(timeout)
+                if not run.changed or attempt == ATTEMPTS:
+                    run.finish(time.monotonic() - began)
+                    break
+    assert folder is not None
     return folder
+
+
+class Played(NamedTuple):
+    number: int  # of the match
+    start: int  # the chunk's first episode
+    part: dict[str, Any] | Fault
+    dependencies: dict[str, Dependencies]  # by agent
+
+
+@dataclass
+class _Run:
+    """A plan in its folder, which the caller has claimed."""
+
+    plan: Plan
+    folder: Path
+    manifest: dict[str, Any]
+    run_tasks: TaskRunner
+    tell: Callable[[str], None]
+
+    def __post_init__(self) -> None:
+        self.parts, self.used = files.Parts(self.folder), UsedFiles(self.folder, self.run_tasks)
+        self.faults = {number: (-1, fault) for number, fault in self.plan.faults.items()}  # each with its chunk
+        self.changed: dict[str, str] = {}  # the agents whose files changed while they played, each with which
+
+    def resume(self, earlier: dict[str, Any] | None) -> bool:
+        """Drops the parts of agents that may have changed. False if the run is complete, so nothing is to be played."""
+        if earlier is not None:
+            self.used.load()
+            changed = _redescribed(earlier, self.manifest) | self.used.changed_since(self.plan.dependencies)
+            doubtful = self.used.unproven(list(self.manifest["agents"])) | changed
+            if (is_complete := _is_complete(earlier)) and changed:
+                name, how = min(changed.items())
+                raise InputError(
+                    f"{self.folder} holds a finished run, with other agents. {name} is not the same: {how}. "
+                    "Choose another folder."
+                )
+            if is_complete and not doubtful and not files.changed_results(self.folder, earlier):
+                self.parts.remove()
+                self.tell(f"Nothing was played: {self.folder} already holds this run, and its agents are unchanged.")
+                return False
+            with_rows = {name for name in doubtful if is_complete or any(map(self.parts.of, self._matches_of(name)))}
+            for name in sorted(with_rows):
+                self.tell(f"The teams of {name} are played again: {doubtful[name]}.")
+                for number in self._matches_of(name):
+                    self.parts.discard(number)
+            self.used.forget(doubtful)
+        write_json(self.folder / files.MANIFEST, self.manifest, indent=1)
+        self.used.add(self.plan.dependencies)
+        return True
+
+    def play(self, timeout: float) -> None:
+        """Plays the missing chunks. A team's first fault ends its match, and no other."""
+        plan = self.plan
+        sizes = {
+            (number, start): min(match.chunks.step, match.episodes - start)
+            for number, (_, match) in enumerate(plan.matches)
+            for start in match.chunks
+        }
+        missing = [chunk for chunk in sizes if not self.parts.has(*chunk)]
+        if kept := (total := sum(sizes.values())) - sum(sizes[chunk] for chunk in missing):
+            self.tell(f"Resuming {self.folder}: {kept:,} of {total:,} episodes are kept, and are not played again.")
+        tasks = (
+            partial(play_part, number, start, *plan.matches[number], _labels(plan), self.manifest["inputs"], timeout)
+            for number, start in missing
+            if number not in self.faults
+        )
+        try:
+            with progress("Playing", len(sizes)) as report:
+                for done, played in enumerate(self.run_tasks(tasks), 1 + len(sizes) - len(missing)):
+                    title, match = plan.matches[played.number]
+                    report(done, printable(f"{title} {match.name}"))
+                    self._keep(played)
+        except KeyboardInterrupt:
+            close_processes()
+            self.used.save_own_writes()
+            raise
+        self.changed = self.used.changed_meanwhile()
+
+    def _keep(self, played: Played) -> None:
+        number, start, part, dependencies = played
+        if not isinstance(part, Fault):
+            self.used.add(dependencies)  # first, so that no part is ever on disk without them
+            self.parts.write(number, start, part)
+        elif number not in self.faults or start < self.faults[number][0]:
+            if all(fault.agent != part.agent for _, fault in self.faults.values()):
+                log.warning("%s The other teams play on.", printable(str(part).rstrip(".") + "."))
+            self.faults[number] = start, part
+
+    def finish(self, seconds: float) -> None:
+        """Joins the parts. They stay if a team failed, so that the same command plays only what failed."""
+        try:
+            _check_code(self.plan.suite, self.manifest["versions"]["code"])
+        except InputError:
+            self.parts.remove()
+            raise
+        faults = {number: fault for number, (_, fault) in self.faults.items()}
+        for name, how in self.changed.items():
+            reason = f"was not one agent: {how}. Give it files that stay as they are"
+            for number in self._matches_of(name):
+                faults.setdefault(number, Fault(name, "a player", "during the run", reason))
+                self.parts.discard(number)
+        _join(self.plan, self.parts, self.folder, faults)
+        ending = {
+            "finished": True,
+            "failures": [_failure(*self.plan.matches[number], faults[number]) for number in sorted(faults)],
+            "seconds": round(seconds, 1),
+            "files": {name: content_hash(self.folder / name) for name in files.RESULTS},
+        }
+        write_json(self.folder / files.MANIFEST, self.manifest | ending, indent=1)
+        if not faults:
+            self.parts.remove()
+
+    def _matches_of(self, agent: str) -> list[int]:
+        return [number for number, (_, match) in enumerate(self.plan.matches) if agent in match.team]
+
+
+def play_part(
+    number: int, start: int, title: str, match: Match, labels: list[str], inputs: dict[str, str], timeout: float
+) -> Played:
+    try:
+        with recording(*map(str, match.team)) as dependencies:
+            referee = Referee(match, timeout)
+            with one_thread():  # again, for the libraries that the agents have just loaded
+                rows, replays = referee.play_chunk(start)
+    except Fault as fault:
+        return Played(number, start, fault, {})
+    _check_inputs({path: was for path, was in inputs.items() if path in map(str, match.options.values())})
+    rows["setting"] = title
+    scored = rows["channel"] == match.channels[0]
+    part = {
+        files.EPISODES: files.csv_lines(rows[scored], files.columns(labels, measured=True)),
+        files.CONTROLS: files.csv_lines(rows[~scored], files.columns(labels, measured=False)),
+        files.REPLAYS: [{"setting": title, "team": match.name, "seed": match.seed} | replay for replay in replays],
+    }
+    return Played(number, start, part, dependencies)
+
+
+def _check_inputs(hashes: dict[str, str]) -> None:
+    for path, was in hashes.items():
+        if content_hash(path) != was:
+            raise InputError(f"{path} changed during the run, which has stopped. No row was kept from after that.")
+
+
+def _check_code(suite: Suite, was: str) -> None:
+    if code_hash(suite) != was:
+        raise InputError("The code of cards-env or of a game changed during the run, so its rows were not kept.")
+
+
+def _is_complete(manifest: dict[str, Any]) -> bool:
+    return bool(manifest.get("finished")) and not manifest.get("failures")
+
+
+def _redescribed(earlier: dict[str, Any], manifest: dict[str, Any]) -> dict[str, str]:
+    """The agents that now give another account of themselves, or can no longer be built."""
+    changed = {}
+    for name, before in earlier.get("agents", {}).items():
+        now = manifest["agents"].get(name, {})
+        if keys := [key for key in ("settings", "replay", "unfinished") if now.get(key) != before.get(key)]:
+            changed[name] = f"its attribute {keys[0]} changed" if now else "it can no longer be built"
+    return changed
 
 
 def _curves(plan: Plan) -> list[dict[str, str]]:
@@ -80,52 +249,12 @@ def _default_folder(name: str, identity: dict[str, Any]) -> Path:
     return next(
         folder
         for folder in folders
-        if not ((folder / files.MANIFEST).exists() and files.read_manifest(folder)["finished"])
+        if not ((folder / files.MANIFEST).exists() and _is_complete(files.read_manifest(folder)))
     )
 
 
 def _labels(plan: Plan) -> list[str]:
     return list(dict.fromkeys(label for setting in plan.settings for label in setting["labels"]))
-
-
-def _play(plan: Plan, parts: files.Parts, run_tasks: TaskRunner, timeout: float) -> dict[int, Fault]:
-    """Plays the missing chunks. A team's first fault ends its match, and no other."""
-    faults = {number: (-1, fault) for number, fault in plan.faults.items()}
-    chunks = [(number, start) for number, (_, match) in enumerate(plan.matches) for start in match.chunks]
-    missing = [chunk for chunk in chunks if not parts.has(*chunk)]
-    tasks = (
-        partial(play_part, number, start, *plan.matches[number], _labels(plan), timeout)
-        for number, start in missing
-        if number not in faults
-    )
-    with progress("Playing", len(chunks)) as report:
-        for done, (number, start, part) in enumerate(run_tasks(tasks), 1 + len(chunks) - len(missing)):
-            title, match = plan.matches[number]
-            report(done, printable(f"{title} {match.name}"))
-            if not isinstance(part, Fault):
-                parts.write(number, start, part)
-            elif number not in faults or start < faults[number][0]:
-                if all(fault.agent != part.agent for _, fault in faults.values()):
-                    log.warning("%s The other teams play on.", printable(str(part).rstrip(".") + "."))
-                faults[number] = start, part
-    return {number: fault for number, (_, fault) in faults.items()}
-
-
-def play_part(
-    number: int, start: int, title: str, match: Match, labels: list[str], timeout: float
-) -> tuple[int, int, dict[str, Any] | Fault]:
-    try:
-        rows, replays = Referee(match, timeout).play_chunk(start)
-    except Fault as fault:
-        return number, start, fault
-    rows["setting"] = title
-    scored = rows["channel"] == match.channels[0]
-    part = {
-        files.EPISODES: files.csv_lines(rows[scored], files.columns(labels, measured=True)),
-        files.CONTROLS: files.csv_lines(rows[~scored], files.columns(labels, measured=False)),
-        files.REPLAYS: [{"setting": title, "team": match.name, "seed": match.seed} | replay for replay in replays],
-    }
-    return number, start, part
 
 
 def _join(plan: Plan, parts: files.Parts, folder: Path, faults: dict[int, Fault]) -> None:
@@ -134,8 +263,8 @@ def _join(plan: Plan, parts: files.Parts, folder: Path, faults: dict[int, Fault]
         pieces = (parts.read(number, start)[name] for number, match in whole for start in match.chunks)
         files.write_csv(folder / name, files.columns(_labels(plan), measured=name == files.EPISODES), pieces)
     replays = [replay for number, _ in whole for replay in parts.read(number, 0)[files.REPLAYS]]
-    files.write_json(folder / files.REPLAYS, replays)
-    files.write_json(folder / files.CURVES, _curves(plan))
+    write_json(folder / files.REPLAYS, replays)
+    write_json(folder / files.CURVES, _curves(plan))
 
 
 def _failure(title: str, match: Match, fault: Fault) -> dict[str, str]:

@@ -11,6 +11,7 @@ from typing import Any
 
 import joblib
 from joblib.externals.loky import get_reusable_executor, process_executor
+from threadpoolctl import threadpool_limits
 
 from cards_bench import agent_process
 from cards_env import InputError
@@ -24,6 +25,7 @@ Task = Callable[[], Any]
 TaskRunner = Callable[[Iterable[Task]], Iterator[Any]]
 
 _worker = threading.local()
+_limits, _limits_lock, _limited = ExitStack(), threading.Lock(), set[object]()
 
 
 @contextmanager
@@ -49,8 +51,34 @@ def workers(jobs: int, scheduler: str | None = None) -> Iterator[TaskRunner]:
         yield run_tasks
 
 
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Keeps numerical libraries to one thread, since sums split over threads round differently and could turn a tie.
+
+    The limit is the whole process's, so on a threaded Dask worker it is lifted only when the last thread is done.
+    """
+    with _limits_lock:
+        if "torch" in sys.modules:  # which sets a count of its own in each thread that first uses it
+            import torch  # waits, if another thread is still importing it
+
+            _limits.callback(torch.set_num_threads, torch.get_num_threads())
+            torch.set_num_threads(1)
+        _limits.enter_context(threadpool_limits(1))
+        _limited.add(holder := object())
+    try:
+        yield
+    finally:
+        with _limits_lock:
+            _limited.remove(holder)
+            if not _limited:
+                _limits.close()
+
+
 def _start_worker() -> None:
-    """loky takes 300 MB of growth for a leak, and starts the worker again. Loading torch and a few agents is more."""
+    """loky takes 300 MB of growth for a leak, and starts the worker again. Loading torch and a few agents is more.
+
+    It has no public setting for this. A test fails if the private one changes.
+    """
     process_executor._MAX_MEMORY_LEAK_SIZE = LEAK_BYTES
     agent_process.exit_with_parent()
 
@@ -74,4 +102,5 @@ def _work(folder: Path, run: str, task: Task) -> Any:
         if folder.is_dir():
             os.chdir(folder)
             sys.path[:] = [str(folder), *(entry for entry in sys.path if entry != str(folder))]
-    return task()
+    with one_thread():
+        return task()

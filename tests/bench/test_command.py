@@ -18,7 +18,7 @@ MISTAKES = {
     "run Cards-v0 --team random": "an agent for each seat, as player_0,player_1",
     "run Cards-v0 --team nowhere:Mine,random": "Cannot import 'nowhere'",
     "run Cards-v0 --team agents:Yours,random": "agents has no agent 'Yours'. It has: Mine",
-    "run ColorReference-v0 --team random,mute": "mute plays the Cards games, and speaker_0",
+    "run ColorReference-v0 --team random,mute": "mute cannot play listener_0 in ColorReference-v0",
     "run ColorReference-v0 --team human,human": "needs corpus=PATH",
     f"run Cards-v0 {TEAM} -o colour=1": "Unknown Cards-v0 option 'colour'. Choose from: channel, board",
     f"run Cards-v0 {TEAM} -o regions": "KEY=VALUE",

@@ -1,4 +1,4 @@
-"""Strangers' agents: scored, checked, and blamed alone for their faults."""
+"""Plug-in agents: scored, checked, and blamed alone for their faults."""
 
 import os
 import subprocess
@@ -7,9 +7,13 @@ import tomllib
 from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from cards_bench import read_run
+from cards_bench.episodes import play
+from cards_bench.players import Player
+from cards_env import BatchAgent, InputError, make_game
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "plugin"
 FAULTS = {
@@ -41,6 +45,30 @@ def test_the_same_command_plays_again_what_failed(cli):
     assert cli(*run).status == 0 and len(read_run("a").episodes) == 10
 
 
+def having(**attributes):
+    return type("Odd", (BatchAgent,), attributes | {"act_batch": lambda self, _, live: np.zeros(len(live), int)})
+
+
+ODD = [False, 3, [], "no", [[1], []], {}, np.ones(2), np.ones((1, 32)), np.ones((5, 3)), np.full(5, np.nan), ["a"] * 5]
+
+
+@pytest.mark.parametrize("value", ODD, ids=range(len(ODD)))
+def test_an_attribute_of_another_shape_or_type_is_not_read(value):
+    odd = having(**dict.fromkeys(("forfeited", "unparsed", "cut", "beliefs"), value))
+    rows, plain = (play("Cards-v0", [agent, "random"], 5, max_cycles=2) for agent in (odd, having()))
+    assert rows.equals(plain)
+
+
+def test_attributes_of_the_right_shape_are_read_and_one_that_raises_is_blamed():
+    game, live = make_game("Cards-v0"), np.ones(2, bool)
+    player = Player(having(forfeited=[0, 1], unparsed=[2, 0], cut=np.uint8([0, 3]), unfinished=True), game, "player_0")
+    move = player.act({}, live, None)
+    assert (move.forfeited.tolist(), move.unparsed.tolist(), move.cut.tolist()) == ([False, True], [2, 0], [0, 3])
+    assert move.forfeited.dtype == bool and player.traits.unfinished
+    with pytest.raises(InputError, match="raised ZeroDivisionError"):
+        play("Cards-v0", [having(beliefs=property(lambda self: 1 / 0)), "random"], 2)
+
+
 def test_a_newcomer_meets_each_partner_in_each_seat_that_it_takes(cli):
     Path("suite.toml").write_text(
         '[[games]]\ngame = "Cards-v0"\nepisodes = 2\ncrossplay = ["listenerbot"]\npartners = ["liar"]'
@@ -70,6 +98,9 @@ EXAMPLE_SCRIPT = """
 from pathlib import Path
 import gymnasium, pettingzoo.test, cards_env
 from cards_bench import read_run
+from cards_bench.episodes import play
+from cards_bench.players import Player
+from cards_env import BatchAgent, InputError, make_game
 from cards_bench.play.opening import open_session
 from cards_bench.report.page import write_report
 from cards_bench.runs import run_suite

@@ -12,7 +12,7 @@ from filelock import FileLock
 
 from cards_agents.cards.bound import telepathic_moves
 from cards_bench import folder, read_run, referee
-from cards_env import make_game
+from cards_env import InputError, make_game
 
 RUN = ["run", "Cards-v0", "--team", "random,random", "-o", "max_cycles=12"]
 
@@ -61,7 +61,8 @@ def test_a_killed_run_resumes_to_the_same_rows(cli):
         process.kill()
     assert "is unfinished" in cli("report", "killed").err
     Path("killed/parts/0-0.json").write_text('{"episodes.csv": "Car')  # as a crash of the machine might leave it
-    assert cli(*run, "killed").status == cli(*run, "whole").status == 0
+    kept = len(list(Path("killed/parts").glob("0-*.json"))) - 1
+    assert f"{kept},000 of 8,000 episodes are kept" in cli(*run, "killed").out and cli(*run, "whole").status == 0
     assert files("killed") == files("whole")
 
 
@@ -79,7 +80,7 @@ def test_a_run_stopped_at_any_write_resumes_and_replays_nothing_saved(cli, monke
     cli(*run, "whole")
     monkeypatch.setattr(Path, "replace", stopping)
     monkeypatch.setattr(referee.Referee, "play_chunk", lambda *call: chunks.append(call) or play_chunk(*call))
-    for number in range(8):  # run.json, two parts, four files, and run.json again
+    for number in range(9):  # run.json, dependencies.json, two parts, four files, and run.json again
         writes, stop_at = [], number
         assert cli(*run, number).status == 130
         chunks, saved, stop_at = [], sum(path.parent.name == "parts" for path in writes), -1
@@ -96,7 +97,8 @@ def test_another_run_never_overwrites_a_folder(cli):
         assert status == 2 and f"a different run, with other {named}" in err
     with FileLock("a/.lock"):
         assert "Another process is writing" in cli(*run, "a").err
-    assert cli(*run, "a").status == 0 and files("a") == before
+    status, out, _ = cli(*run, "a")
+    assert status == 0 and out.startswith("Nothing was played") and files("a") == before
 
     Path("mine").mkdir()
     Path("mine/episodes.csv").write_text("precious")
@@ -108,11 +110,13 @@ def test_another_run_never_overwrites_a_folder(cli):
     assert len(list(Path("runs").iterdir())) == 2
 
 
-def test_an_edited_agent_makes_a_different_run(cli):
-    run = ["run", "Cards-v0", "--team", "agents:Mine,random", "--episodes", 2, "--out", "a"]
-    cli(*run)
-    Path("agents.py").write_text(Path("agents.py").read_text().replace("0.9", "0.5"))
-    assert "with other agents" in cli(*run).err
+def test_a_part_with_one_wrong_digit_is_played_again(tmp_path):
+    parts = folder.Parts(tmp_path)
+    parts.write(0, 0, {folder.EPISODES: "1,12\n"})
+    assert parts.has(0, 0)
+    (path,) = parts.of(0)
+    path.write_text(path.read_text().replace("1,12", "1,13"))
+    assert not parts.has(0, 0)
 
 
 @pytest.mark.parametrize(
@@ -133,8 +137,44 @@ def test_a_damaged_run_is_named(cli, name, content, message):
     assert status == 2 and message in err
 
 
-def test_rows_that_were_cut_off_are_not_scored(cli):
+def as_format_1(name):
+    """A run as the first release would have written it."""
+    manifest = json.loads(Path(name, "run.json").read_text())
+    del manifest["files"], manifest["settings"][0]["outcome"], manifest["agents"]["random"]["unfinished"]
+    Path(name, "run.json").write_text(json.dumps(manifest | {"format": 1}))
+    for path in Path(name).glob("*.csv"):
+        pd.read_csv(path).drop(columns=list(folder.NEW_IN_FORMAT_2), errors="ignore").to_csv(path, index=False)
+
+
+@pytest.mark.parametrize("old", [False, True], ids=["format 2", "format 1"])
+def test_rows_that_were_cut_off_are_not_scored(cli, old):
     cli(*RUN, "--episodes", 10, "--out", "a")
-    lines = Path("a/episodes.csv").read_text().splitlines(keepends=True)
-    Path("a/episodes.csv").write_text("".join(lines[:-3]))
-    assert "has 7 rows for random,random" in cli("report", "a").err
+    if old:
+        as_format_1("a")
+        results = read_run("a")
+        assert results.episodes[["reward", "cut_0", "cut_1"]].isna().all(axis=None) and len(results.episodes) == 10
+        assert results.settings["Cards-v0 (max_cycles=12)"]["outcome"] == "moves"
+        assert results.manifest["agents"]["random"]["unfinished"] is False
+    for name, kept, message in [
+        ("episodes.csv", 8, "has 7 rows for random,random"),
+        ("controls.csv", 14, "has 3 scrambled rows for random,random"),
+        ("controls.csv", 11, "has 0 scrambled rows"),
+        ("controls.csv", 1, "has 0 muted rows"),
+    ]:
+        whole = Path("a", name).read_bytes()
+        Path("a", name).write_bytes(b"".join(whole.splitlines(keepends=True)[:kept]))
+        with pytest.raises(InputError, match=message):
+            read_run("a")
+        Path("a", name).write_bytes(whole)
+    Path("a/replays.json").write_text("[]")
+    with pytest.raises(InputError, match=r"replays\.json (has no replay of random,random|is corrupt, or was edited)"):
+        read_run("a")
+
+
+def test_an_edited_cell_is_refused_and_the_command_plays_the_run_again(cli):
+    run = [*RUN, "--episodes", 10, "--out", "a"]
+    cli(*run)
+    before = files("a")
+    Path("a/controls.csv").write_bytes(before[1].replace(b",0,12,", b",1,11,", 1))
+    assert "controls.csv is corrupt, or was edited" in cli("report", "a").err
+    assert cli(*run).status == 0 and files("a") == before

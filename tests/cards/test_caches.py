@@ -53,6 +53,22 @@ def test_an_entry_is_computed_once_and_again_if_damaged(tmp_path, monkeypatch):
     assert [entry(), entry()] == [1, 1]
 
 
+def test_no_flipped_bit_gives_other_arrays(tmp_path, monkeypatch):
+    monkeypatch.setenv("CARDS_ENV_CACHE", str(tmp_path))
+    computed = []
+
+    def entry():
+        return cached_arrays("name", "key", lambda: computed.append(1) or {"a": np.arange(3), "b": np.ones(1)})
+
+    entry()
+    (path,) = tmp_path.glob("*.npz")
+    whole = path.read_bytes()
+    for place in range(len(whole)):
+        path.write_bytes(whole[:place] + bytes([whole[place] ^ 1 << place % 8]) + whole[place + 1 :])
+        assert {name: array.tolist() for name, array in entry().items()} == {"a": [0, 1, 2], "b": [1]}
+    assert len(computed) == 1 + len(whole)
+
+
 def test_a_cache_that_cannot_be_written_is_named(tmp_path, monkeypatch):
     (tmp_path / "file").touch()
     monkeypatch.setenv("CARDS_ENV_CACHE", str(tmp_path / "file" / "cache"))

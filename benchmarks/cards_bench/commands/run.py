@@ -54,7 +54,7 @@ def run(
     options = game_options(option, corpus=corpus, split=split, board=board, channel=channel)
     chosen = choose_suite(game, suite, team or (), crossplay, agent or (), episodes, seed, options)
     try:
-        folder = run_suite(chosen, out, jobs, scheduler, timeout, shlex.join(["cards-bench", *sys.argv[1:]]))
+        folder = run_suite(chosen, out, jobs, scheduler, timeout, shlex.join(["cards-bench", *sys.argv[1:]]), print)
     except KeyboardInterrupt:
         print("Stopped. The same command resumes this run.", file=sys.stderr)
         raise
