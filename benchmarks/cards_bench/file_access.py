@@ -27,9 +27,10 @@ INSTALLED = tuple(
 )
 # Packages that we depend on, whose compiled code reads a user's files only in the ways that `Watcher` sees.
 KNOWN_PACKAGES = frozenset((
-    "cards_agents", "cards_bench", "cards_env", "contourpy", "fontTools", "gymnasium", "jiter", "joblib", "kiwisolver",
-    "llvmlite", "markupsafe", "matplotlib", "numba", "numpy", "openai", "pandas", "PIL", "psutil", "pydantic_core",
-    "safetensors", "scipy", "skimage", "sklearn", "stable_baselines3", "threadpoolctl", "torch", "yaml",
+    "cards_agents", "cards_bench", "cards_env", "charset_normalizer", "contourpy", "fontTools", "gymnasium", "jiter",
+    "joblib", "kiwisolver", "llvmlite", "markupsafe", "matplotlib", "numba", "numpy", "openai", "pandas", "PIL",
+    "psutil", "pydantic_core", "safetensors", "scipy", "skimage", "sklearn", "stable_baselines3", "threadpoolctl",
+    "torch", "yaml",
 ))  # fmt: skip
 # Audit events (docs.python.org/3/library/audit_events.html). The first have their number of leading paths.
 WRITES = {"os.rename": 2, "os.remove": 1, "os.mkdir": 1, "os.rmdir": 1, "os.truncate": 1, "sqlite3.connect": 1}
@@ -55,8 +56,8 @@ def stamp(path: str) -> str:
 class Accesses:
     """What an agent has used so far. Paths are absolute."""
 
-    read: dict[str, str] = field(default_factory=dict)  # each file's stamp when it was first opened for reading
-    looked_for: dict[str, str] = field(default_factory=dict)  # the same, at the first question about it
+    read: dict[str, str] = field(default_factory=dict)  # each file's stamp when it was first used
+    looked_for: dict[str, str] = field(default_factory=dict)  # the same, for files that it asked about
     listed: dict[str, list[str]] = field(default_factory=dict)  # each folder's names when it was first listed
     written: set[str] = field(default_factory=set)
     variables: set[str] = field(default_factory=set)
@@ -144,7 +145,7 @@ class Watcher:
 
     def _read(self, path: Any, *_: Any) -> None:
         if (path := self._absolute(path)) and path not in self._accesses.read:
-            self._accesses.read[path] = stamp(path)
+            self._accesses.read[path] = self._accesses.looked_for.get(path) or stamp(path)
 
     def _looked_for(self, path: Any, *_: Any) -> None:
         if (path := self._absolute(path)) and path not in self._accesses.looked_for:
@@ -169,7 +170,8 @@ class Watcher:
             self._accesses.unseen = UNSEEN_READS["os.spawn"]
         elif compiled_file:
             self._read(compiled_file)
-            if package not in KNOWN_PACKAGES and package not in sys.stdlib_module_names:
+            is_python = package.endswith("__mypyc")  # compiled from Python, so it opens files through Python
+            if not (is_python or package in KNOWN_PACKAGES or package in sys.stdlib_module_names):
                 self._accesses.unseen = f"imports the compiled package {package}"
 
 

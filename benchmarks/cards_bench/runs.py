@@ -64,8 +64,11 @@ def run_suite(
                 run = _Run(plan, folder, manifest, run_tasks, lambda sentence: tell(printable(sentence)))
                 if not run.resume(earlier):
                     break
+                is_last = attempt == ATTEMPTS
+                if not is_last and run.used.changed_meanwhile():  # already, while the agents were built
+                    continue
                 run.play(timeout)
-                if not run.changed or attempt == ATTEMPTS:
+                if is_last or not run.changed:
                     run.finish(time.monotonic() - began)
                     break
     assert folder is not None
