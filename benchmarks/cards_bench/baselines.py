@@ -12,7 +12,7 @@ from cards_agents.rl.folder import CURVE, Run
 from cards_agents.rl.training import plan, train
 from cards_bench.episodes import play
 from cards_bench.statistics import paired
-from cards_env import InputError
+from cards_env import InputError, make_game
 from cards_env.errors import one_of
 from cards_env.game import CHANNELS
 from cards_env.storage import write_text
@@ -55,6 +55,7 @@ def score(baseline: Baseline, run: Run, agent: str) -> list[dict[str, Any]]:
     options = run.options | ({"split": "dev"} if baseline.corpus else {})
     channels = [options.pop("channel")] if "channel" in options else CHANNELS
     episodes, rows = None if baseline.corpus else baseline.episodes, []
+    game = make_game(run.game, **options)
     for partner in baseline.scored_with:
         team = [agent if partner == ITSELF else partner, agent]
         played = play(run.game, team, episodes, DEALS_SEED, channels, **options)
@@ -62,8 +63,8 @@ def score(baseline: Baseline, run: Run, agent: str) -> list[dict[str, Any]]:
         for channel, each in played.groupby("channel", sort=False):
             row = {"seed": run.seed, "partner": partner, "channel": channel, "episodes": len(each)}
             row |= each[["success", "moves"]].mean().to_dict()
-            if channel != channels[0] and played["moves"].max() > 1:
-                added = paired(each["moves"], moves[channels[0]])
+            if channel != channels[0] and game.outcome == "moves":
+                added = paired(each["moves"], moves[channels[0]], limits=(1, game.max_cycles))
                 row |= {"added_moves": added.mean, "added_low": added.low, "added_high": added.high}
             rows.append(row)
     return rows

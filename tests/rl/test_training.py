@@ -1,5 +1,8 @@
 import json
 import shlex
+import sys
+from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -16,6 +19,7 @@ from cards_agents.rl.training import plan, train
 from cards_bench.episodes import play
 from cards_env import CannotPlay, InputError
 from cards_env.batch import Batch
+from cards_env.folders import LOCK
 from cards_env.sb3 import make_vec_env
 
 TINY = {"steps": 128, "games": 4, "rollout": 8, "minibatch": 16, "epochs": 1, "hidden": [8], "memory": 8, "buffer": 256}
@@ -101,14 +105,14 @@ def test_a_stopped_run_goes_on_from_its_weights_optimiser_and_curve(algorithm, t
     torch.testing.assert_close(visits[2][1], visits[3][1], rtol=0, atol=0)
     curve = pd.read_csv(tmp_path / "curve.csv")
     assert curve.steps.tolist() == [64, 128, 192, 256] and curve[:2].equals(early)
-    assert {path.name for path in tmp_path.iterdir()} == {"agent.json", "curve.csv", "policies.safetensors"}
+    assert {path.name for path in tmp_path.glob("[!.]*")} == {"agent.json", "curve.csv", "policies.safetensors"}
     train(run, tmp_path)
     assert len(visits) == 5  # a finished run is left alone
 
 
 def test_training_overwrites_nothing_else(tmp_path):
     folder = train(tiny(), tmp_path / "run")
-    with pytest.raises(InputError, match="another run, with seed 0, steps 128"):
+    with pytest.raises(InputError, match=r"other steps \(128, not 256\) and seed \(0, not 1\)"):
         train(tiny(seed=1, settings={"steps": 256}), folder)
     with pytest.raises(InputError, match="holds other files"):
         train(tiny(), tmp_path)
@@ -116,8 +120,113 @@ def test_training_overwrites_nothing_else(tmp_path):
     (tmp_path / "mine" / "curve.csv").write_text("my own")
     with pytest.raises(InputError, match="holds other files"):
         train(tiny(), tmp_path / "mine")
-    with FileLock(folder / training.LOCK), pytest.raises(InputError, match="Another process"):
+    with FileLock(folder / LOCK), pytest.raises(InputError, match="Another process"):
         train(tiny(), folder)
+
+
+def stopped(run, folder):
+    """The run, killed after its first save."""
+    with mock.patch.object(files, "write_curve", side_effect=KeyboardInterrupt), pytest.raises(KeyboardInterrupt):
+        train(run, folder)
+    return folder
+
+
+def test_a_checkpoint_is_unfinished_until_its_training_ends(tmp_path):
+    game = cards_env.make_game("Cards-v0")
+    assert cards_env.make_agent(stopped(tiny(), tmp_path), game, "player_0").unfinished is True
+    assert cards_env.make_agent(train(tiny(), tmp_path), game, "player_0").unfinished is False
+    assert cards_env.make_agent("ppo", game, "player_0").unfinished is False
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc/self/maps")
+def test_resuming_keeps_no_file_mapped_which_windows_could_not_replace(tmp_path):
+    def check_maps(*arguments, **notes):
+        assert str(tmp_path) not in Path("/proc/self/maps").read_text()
+
+    stopped(tiny(), tmp_path)
+    with mock.patch.object(files, "write_tensors", side_effect=check_maps) as write:
+        train(tiny(), tmp_path)
+    assert write.called
+
+
+def test_the_command_says_when_nothing_was_trained_and_trains_lost_weights_again(cli, caplog):
+    command, folder = [*shlex.split(tiny().command)[1:], "--out", "a"], Path("a")
+    assert "Trained for 128 steps" in cli(*command).out
+    first, again = weights(folder), cli(*command)
+    assert again.status == 0 and "Nothing was trained" in again.out and "Trained" not in again.out
+    train(tiny(), folder)
+    assert "Nothing was trained" in caplog.text
+
+    (folder / files.POLICIES).write_bytes(b"damaged")
+    assert "missing or corrupt" in cli(*command).err
+    (folder / files.POLICIES).unlink()
+    assert "Trained for 128 steps" in cli(*command).out
+    torch.testing.assert_close(weights(folder), first, rtol=0, atol=0)
+
+
+def test_a_run_killed_in_its_last_save_is_completed(cli):
+    run = tiny(settings={"steps": 64})
+    (stopped(run, Path("a")) / files.POLICIES).unlink()
+    assert "Nothing was trained" in cli(*shlex.split(run.command)[1:], "--out", "a").out
+    assert cards_env.make_agent("a", cards_env.make_game("Cards-v0"), "player_0").unfinished is False
+
+
+COLORS = ",".join(f"{name}{part}" for name in ("click", "alt1", "alt2") for part in ("Status", "ColH", "ColS", "ColL"))
+CORPUS = f"gameid,roundNum,condition,role,contents,{COLORS}\n" + "".join(
+    f"g{game},1,far,speaker,WORD,target,5,90,50,distr1,120,80,50,distr2,240,80,50\n" for game in range(9)
+)
+PARTNER = """
+from pathlib import Path
+
+class Fixed:
+    def __init__(self, game, seat):
+        self.space, self.action = game.action_space(seat), int(Path("action.txt").read_text())
+
+    def reset(self, rng): ...
+
+    def act(self, observation):
+        return self.action if self.space.sample() else 0
+"""
+
+
+@pytest.mark.parametrize("finished", [True, False])
+@pytest.mark.parametrize(
+    ("arguments", "path", "texts", "cause"),
+    [
+        (
+            {"game": "ColorReference-v0", "corpus": "games.csv"},
+            "games.csv",
+            [CORPUS.replace("WORD", word) for word in ("red", "rojo")],
+            "corpus contents",
+        ),
+        ({"board": "map.txt", "regions": 2}, "map.txt", ["....\n....\n", "....\n.#..\n"], "board contents"),
+        ({"partner": "fixed:Fixed"}, "fixed.py", [PARTNER, PARTNER + "    late = 1\n"], "partner files"),
+        ({"partner": "fixed:Fixed"}, "action.txt", ["16", "17"], "partner moves"),
+    ],
+    ids=["corpus", "board", "source", "weights"],
+)
+def test_a_folder_is_refused_once_an_input_has_changed(arguments, path, texts, cause, finished, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    sys.modules.pop("fixed", None)
+    for name, text in ({"fixed.py": PARTNER, "action.txt": "16"} | {path: texts[0]}).items():
+        Path(name).write_text(text)
+    run = tiny(**arguments)
+    before = weights(folder := (train if finished else stopped)(run, Path("a")))
+    Path(path).write_text(texts[1])
+    with pytest.raises(InputError, match=f"different training run, with other {cause}"):
+        train(run, folder)
+    torch.testing.assert_close(weights(folder), before, rtol=0, atol=0)
+    Path(path).write_text(texts[0])
+    assert (training.train_remaining(run, folder) == 0) == finished
+
+
+def test_a_folder_is_refused_once_its_partner_was_trained_further(tmp_path):
+    run = tiny(partner=str(stopped(tiny(), tmp_path / "partner")))
+    train(run, tmp_path / "a")
+    train(tiny(), tmp_path / "partner")
+    with pytest.raises(InputError, match="other partner files"):
+        train(run, tmp_path / "a")
 
 
 def test_shaping_pays_for_a_first_search_and_stays_out_of_the_statistics():

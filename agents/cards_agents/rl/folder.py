@@ -1,6 +1,6 @@
 """A training run's folder.
 
-agent.json            what was asked for, and how far it got
+agent.json            what was asked for, hashes of its inputs, and whether it has finished
 policies.safetensors  the weights
 curve.csv             the learning curve
 resume.safetensors    until the run ends: all that it needs to go on, in one file so that a kill cannot split it
@@ -8,6 +8,8 @@ resume.safetensors    until the run ends: all that it needs to go on, in one fil
 
 import json
 import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -19,6 +21,7 @@ from safetensors.torch import save
 from cards_agents.rl.settings import Settings, recipe
 from cards_env import CannotPlay, Game, InputError
 from cards_env.checkpoint import MANIFEST, read_manifest, write_manifest
+from cards_env.folders import claim
 from cards_env.sb3 import SELF_PLAY, seats_alike
 from cards_env.storage import atomic, write_text
 
@@ -67,12 +70,27 @@ class Run:
         return self.seat or seat
 
 
-def read_run(folder: Path, game: Game | None = None) -> Run:
-    manifest = read_manifest(folder, game)
+def read_run(folder: Path) -> Run:
+    manifest = read_manifest(folder)
     try:
         return Run(**manifest["run"] | {"settings": Settings.of(manifest["run"]["settings"])})
     except (KeyError, TypeError) as error:
         raise InputError(f"The checkpoint {folder / MANIFEST} describes no RL run: {error!r}.") from None
+
+
+@contextmanager
+def claim_for(run: Run, inputs: dict[str, str], folder: Path) -> Iterator[bool]:
+    """Locks the folder, and yields whether it is new. One that holds another run, or had other inputs, is refused."""
+
+    def flat(run: Run, inputs: dict[str, str]) -> dict[str, Any]:
+        described = json.loads(json.dumps(asdict(run)))  # tuples become lists
+        return described.pop("settings") | described | inputs
+
+    def read(folder: Path) -> dict[str, Any]:
+        return flat(read_run(folder), read_manifest(folder).get("inputs", {}))
+
+    with claim(folder, MANIFEST, flat(run, inputs), "training run", read) as earlier:
+        yield earlier is None
 
 
 def write_curve(folder: Path, curve: list[dict[str, float]]) -> None:
@@ -80,8 +98,9 @@ def write_curve(folder: Path, curve: list[dict[str, float]]) -> None:
     write_text(folder / CURVE, "".join(",".join(map(str, row)) + "\n" for row in rows))
 
 
-def write_run(folder: Path, run: Run, game: Game, finished: bool) -> None:
-    write_manifest(folder, "ppo", [game], label=run.label, command=run.command, run=asdict(run), finished=finished)
+def write_run(folder: Path, run: Run, inputs: dict[str, str], game: Game, finished: bool) -> None:
+    details = {"label": run.label, "command": run.command, "run": asdict(run), "inputs": inputs, "finished": finished}
+    write_manifest(folder, "ppo", [game], **details)
 
 
 def write_tensors(path: Path, tensors: Tensors, **notes: Any) -> None:

@@ -1,24 +1,24 @@
 """Trains one seat beside a partner, one policy in both seats, or a policy for each."""
 
+import logging
 import os
 import time
 from collections.abc import Mapping
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from filelock import FileLock, Timeout
 
 from cards_agents.rl import folder as files
 from cards_agents.rl.agents import PolicyAgent, refuse_text, speaks_text
 from cards_agents.rl.algorithms import anneal, find_algorithm
 from cards_agents.rl.folder import INDEPENDENT, SHARED, Run
+from cards_agents.rl.inputs import hash_inputs
 from cards_agents.rl.settings import Settings, recipe
 from cards_agents.rl.shaping import Shaped
 from cards_env import Game, InputError, make_game
-from cards_env.checkpoint import MANIFEST, read_manifest
+from cards_env.checkpoint import read_manifest
 from cards_env.errors import whole_number
 from cards_env.progress import progress
 from cards_env.registry import default_seat, make_rules
@@ -28,7 +28,8 @@ from cards_env.streams import stream_key
 
 POINTS = 50  # on a learning curve; the run is saved at each
 SAVE_EVERY = 60.0  # seconds, where points come more slowly
-LOCK = ".lock"
+
+log = logging.getLogger(__name__)
 
 
 def plan(
@@ -66,21 +67,25 @@ def plan(
 
 def train(run: Run, out: StrPath, device: str = "cpu") -> Path:
     """Trains into the folder `out`, or goes on from where the same run stopped there. The folder is an agent name."""
-    folder, game = Path(out), make_game(run.game, **run.options)
+    if not train_remaining(run, Path(out), device):
+        log.warning("Nothing was trained: %s already holds this run, finished.", out)
+    return Path(out)
+
+
+def train_remaining(run: Run, folder: Path, device: str = "cpu") -> int:
+    """Takes the steps that `folder` still lacks of the run, and returns how many they were."""
+    game = make_game(run.game, **run.options)
+    inputs, steps = hash_inputs(run, game), 0
     learners = _learners(run, game, _checked_device(device))
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(folder / LOCK).acquire(blocking=False)
-    except Timeout:
-        raise InputError(f"Another process is training into {folder}.") from None
-    except OSError as error:
-        raise InputError(f"Cannot write to {folder}: {error.strerror}.") from None
-    with lock:
-        if not _is_finished(run, game, folder):
-            _learn(run, game, learners, folder)
+    with files.claim_for(run, inputs, folder) as is_new:
+        if not is_new and read_manifest(folder, game).get("finished") and (folder / files.POLICIES).exists():
+            _restore(learners, files.read_tensors(folder / files.POLICIES)[0], folder)  # refuses damaged weights
+        else:
+            files.write_run(folder, run, inputs, game, finished=False)
+            steps = _learn(run, learners, folder)
+            files.write_run(folder, run, inputs, game, finished=True)
         (folder / files.RESUME).unlink(missing_ok=True)
-        (folder / LOCK).unlink(missing_ok=True)
-    return folder
+    return steps
 
 
 def _checked_device(device: str) -> str:
@@ -117,21 +122,10 @@ def _seed(run: Run, name: str, steps: int) -> int:
     return stream_key(run.seed, "train", name, steps) % 2**32
 
 
-def _is_finished(run: Run, game: Game, folder: Path) -> bool:
-    """Refuses a folder that holds anything but this run."""
-    if not (folder / MANIFEST).exists():
-        if any(not path.name.startswith(".") for path in folder.iterdir()):
-            raise InputError(f"{folder} holds other files. Train into a new or empty folder.")
-        files.write_run(folder, run, game, finished=False)
-    theirs, ours = (asdict(each) | asdict(each.settings) for each in (files.read_run(folder), run))
-    if changes := [f"{key} {theirs[key]!r}" for key in ours if key != "settings" and theirs[key] != ours[key]]:
-        raise InputError(f"{folder} holds another run, with {', '.join(changes)}. Train into a new folder.")
-    return bool(read_manifest(folder, game).get("finished"))
-
-
-def _learn(run: Run, game: Game, learners: dict[str, Any], folder: Path) -> None:
+def _learn(run: Run, learners: dict[str, Any], folder: Path) -> int:
     settings = run.settings
     steps, spent, curve = _resume(run, learners, folder)
+    first = steps
     began, saved, note = time.process_time() - spent, time.monotonic(), ""
     with progress(f"{run.algorithm} on {run.game}", settings.steps) as report:
         while steps < settings.steps:
@@ -148,12 +142,12 @@ def _learn(run: Run, game: Game, learners: dict[str, Any], folder: Path) -> None
                 curve.append({"steps": steps, "cpu_seconds": round(spent, 1)} | point)
                 note = f"success {point['success']:.3f}, moves {point['moves']:.1f}"
             if due or time.monotonic() - saved > SAVE_EVERY:
-                _save(learners, folder, steps=steps, spent=spent, curve=curve)
-                files.write_curve(folder, curve)
+                _save(learners, folder, curve, steps=steps, spent=spent)
                 saved = time.monotonic()
             report(steps, note)
-    files.write_curve(folder, curve)  # a kill may have fallen between the last save and its curve
-    files.write_run(folder, run, game, finished=True)
+    if steps == first:  # a kill fell within the last save
+        _save(learners, folder, curve, steps=steps, spent=spent)
+    return steps - first
 
 
 def _take_statistics(learners: dict[str, Any]) -> dict[str, float]:
@@ -169,14 +163,20 @@ def _take_statistics(learners: dict[str, Any]) -> dict[str, float]:
     return {"episodes": len(episodes), "success": round(wins / len(episodes), 4), "moves": moves, "reward": reward}
 
 
-def _save(learners: dict[str, Any], folder: Path, **notes: Any) -> None:
+def _save(learners: dict[str, Any], folder: Path, curve: list[dict[str, float]], **notes: Any) -> None:
     weights: files.Tensors = {}
     moments: files.Tensors = {}
     for name, model in learners.items():
         weights |= files.weights_of(model.policy, name)
         moments |= files.optimizer_of(model.policy, name)
     files.write_tensors(folder / files.POLICIES, weights)
-    files.write_tensors(folder / files.RESUME, weights | moments, **notes)
+    files.write_tensors(folder / files.RESUME, weights | moments, curve=curve, **notes)
+    files.write_curve(folder, curve)
+
+
+def _restore(learners: dict[str, Any], tensors: files.Tensors, folder: Path) -> None:
+    for name, model in learners.items():
+        files.restore(model.policy, tensors, name, folder)
 
 
 def _resume(run: Run, learners: dict[str, Any], folder: Path) -> tuple[int, float, list[dict[str, float]]]:
@@ -184,8 +184,8 @@ def _resume(run: Run, learners: dict[str, Any], folder: Path) -> tuple[int, floa
     if not (folder / files.RESUME).exists():
         return 0, 0.0, []
     tensors, notes = files.read_tensors(folder / files.RESUME)
+    _restore(learners, tensors, folder)
     for name, model in learners.items():
-        files.restore(model.policy, tensors, name, folder)
         files.restore_optimizer(model.policy, tensors, name)
         model.num_timesteps = notes["steps"]
         model.set_random_seed(_seed(run, name, notes["steps"]))

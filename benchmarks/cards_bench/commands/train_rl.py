@@ -55,8 +55,11 @@ def train(
     options = game_options(option, corpus=corpus, split=split, board=board, channel=channel)
     run = training.plan(context.info_name or "", game, partner, seat, seed, chosen, **options)
     print(f"{run.algorithm} on {run.game}: {run.label}. {run.settings.steps:,} steps. Shaping: {run.settings.bonuses}.")
-    folder = training.train(run, out or Path("runs", f"{run.algorithm}-{run.game}-{seed}"), device)
-    print(f"Trained. The agent's name is {folder}")
+    folder = out or Path("runs", f"{run.algorithm}-{run.game}-{seed}")
+    if taken := training.train_remaining(run, folder, device):
+        print(f"Trained for {taken:,} steps. The agent's name is {folder}")
+    else:
+        print(f"Nothing was trained: {folder} already holds this run, finished.")
 
 
 for name, summary in ALGORITHMS.items():
