@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 from gymnasium import spaces
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.save_util import load_from_zip_file
@@ -39,7 +40,7 @@ class PolicyAgent(BatchAgent):
 
     def __init__(self, game: Game, seat: str, policy: Any, greedy: bool | None = None) -> None:
         super().__init__(game, seat)
-        self.policy = policy
+        self.policy, self.device = policy, policy.device
         self.greedy = game.one_turn_each if greedy is None else greedy
         self.memory: list[np.ndarray] = []  # an LSTM's two states, each (layers, games, size)
 
@@ -52,11 +53,19 @@ class PolicyAgent(BatchAgent):
             state[:, fresh] = 0
 
     def act_batch(self, observations: Arrays, live: np.ndarray) -> np.ndarray:
-        masked = isinstance(self.policy, MaskableActorCriticPolicy)
-        masks = {"action_masks": observations.get("action_mask")} if masked else {}
         seen = self.normaliser.normalize_obs(observations) if self.normaliser else observations
-        with OwnGenerator(int(self.rng.integers(2**63)), self.policy.device):
-            actions, memory = self.policy.predict(seen, self.memory or None, None, self.greedy, **masks)
+        generator = OwnGenerator(int(self.rng.integers(2**63)), self.device)
+        if isinstance(self.policy, MaskableActorCriticPolicy):
+            if self.policy.training:
+                self.policy.set_training_mode(False)
+            with torch.no_grad():
+                tensors, _ = self.policy.obs_to_tensor(seen)
+                choices = self.policy.get_distribution(tensors, observations.get("action_mask"))
+            with generator:  # around the draw alone, since it slows each of torch's operations
+                drawn = choices.get_actions(self.greedy)
+            return drawn.cpu().numpy().reshape(len(live), *(self.policy.action_space.shape or ()))
+        with generator:
+            actions, memory = self.policy.predict(seen, self.memory or None, None, self.greedy)
         for state, new in zip(self.memory, memory or (), strict=True):
             state[:, live] = new[:, live]
         return actions
