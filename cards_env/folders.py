@@ -5,7 +5,7 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -35,12 +35,19 @@ def content_hash(path: StrPath) -> str:
 
 
 def visible_names(folder: Path) -> list[str]:
-    """The names in a folder, in order. Hidden files, Python's caches and folders that were claimed are left out."""
-    try:
-        paths = [path for path in folder.iterdir() if not path.name.startswith((".", "__pycache__"))]
-    except OSError:
-        return []
-    return sorted(path.name for path in paths if not os.path.exists(path / LOCK))  # noqa: PTH110
+    """The names in a folder, in order, without hidden files, Python's caches, claimed folders and empty ones.
+
+    So a run that is written inside a folder does not change it.
+    """
+    return sorted(path.name for path in _visible(folder))
+
+
+def _visible(folder: Path) -> Iterator[Path]:
+    with suppress(OSError):
+        for path in folder.iterdir():
+            is_hidden = path.name.startswith((".", "__pycache__")) or os.path.lexists(path / LOCK)
+            if not is_hidden and (not path.is_dir() or any(_visible(path))):
+                yield path
 
 
 @contextmanager

@@ -66,7 +66,7 @@ class Dependencies:
         changed += [key for key in new if not key.startswith((*INSTALLED, VARIABLE))]
         for folder in self.listed.keys() & later.listed.keys():
             differing = (Path(folder, name) for name in {*self.listed[folder]} ^ {*later.listed[folder]})
-            changed += [str(path) for path in differing if str(path) not in written and not _holds_only_runs(path)]
+            changed += [str(path) for path in differing if str(path) not in written]
         return sorted(set(changed))
 
 
@@ -107,8 +107,3 @@ def _hash(path: str, stamp: str) -> str:
         return content_hash(path)
     except OSError:
         return "unreadable"
-
-
-def _holds_only_runs(path: Path) -> bool:
-    """A folder that appeared beside the agent because a run was written into it, such as `runs`."""
-    return path.is_dir() and all(_holds_only_runs(path / name) for name in visible_names(path))

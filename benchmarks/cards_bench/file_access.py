@@ -25,9 +25,11 @@ FOLDER = "folder"  # the stamp of all that is not an ordinary file
 INSTALLED = tuple(
     path + os.sep for path in (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
 )
+OUR_PACKAGES = ("cards_agents", "cards_bench", "cards_env")
+IMPORT_SYSTEM = ("importlib", "pkgutil")
 # Packages that we depend on, whose compiled code reads a user's files only in the ways that `Watcher` sees.
 KNOWN_PACKAGES = frozenset((
-    "cards_agents", "cards_bench", "cards_env", "charset_normalizer", "contourpy", "fontTools", "gymnasium", "jiter",
+    *OUR_PACKAGES, "charset_normalizer", "contourpy", "fontTools", "gymnasium", "jiter",
     "joblib", "kiwisolver", "llvmlite", "markupsafe", "matplotlib", "numba", "numpy", "openai", "pandas", "PIL",
     "psutil", "pydantic_core", "safetensors", "scipy", "skimage", "sklearn", "stable_baselines3", "threadpoolctl",
     "torch", "yaml",
@@ -82,7 +84,7 @@ class Watcher:
 
     def __init__(self) -> None:
         self._accesses, self._lock, self._is_noting = Accesses(), threading.RLock(), False
-        self._ignored = (f"{cache_dir().absolute()}{os.sep}", "/proc/", "/sys/")
+        self._cache = f"{cache_dir().absolute()}{os.sep}"
         for module in list(sys.modules.values()):
             self._read(getattr(module, "__file__", None))
         safetensors.safe_open = self._noting(safetensors.safe_open, self._read)  # type: ignore[misc, assignment]
@@ -127,10 +129,11 @@ class Watcher:
             self._accesses.unseen = UNSEEN_READS[event]
 
     def _absolute(self, path: Any) -> str | None:
-        """None for a file descriptor, and for caches, whose content follows from other files."""
+        """None for a file descriptor, the system's state, and caches, whose content follows from other files."""
         with suppress(TypeError, ValueError, OSError):
             absolute = os.path.abspath(os.fsdecode(path))  # noqa: PTH100
-            if not absolute.startswith(self._ignored) and "__pycache__" not in absolute:
+            is_cache = "__pycache__" in absolute or (absolute.startswith(self._cache) and _caller() in OUR_PACKAGES)
+            if not is_cache and not absolute.startswith(("/proc/", "/sys/")):
                 return absolute
         return None
 
@@ -175,17 +178,19 @@ class Watcher:
                 self._accesses.unseen = f"imports the compiled package {package}"
 
 
-def _is_asked_by_agent() -> bool:
-    """Whether the running call comes from other code than the import system and the known packages."""
+def _caller() -> str:
+    """The package that the running call comes from. Of the standard library, only the import system counts."""
     frame = inspect.currentframe()
     while frame := frame and frame.f_back:
         module = str(frame.f_globals.get("__name__"))
         package = module.partition(".")[0]
-        if package in ("importlib", "pkgutil") or (package in KNOWN_PACKAGES and module != __name__):
-            return False
-        if package not in sys.stdlib_module_names and module != __name__:
-            return True
-    return False
+        if package in IMPORT_SYSTEM or (package not in sys.stdlib_module_names and module != __name__):
+            return package
+    return ""
+
+
+def _is_asked_by_agent() -> bool:
+    return _caller() not in {"", *IMPORT_SYSTEM, *KNOWN_PACKAGES}
 
 
 def ignore_bytecode() -> None:

@@ -1,6 +1,7 @@
 """What makes two runs the same run. The files that their agents use are compared in `resuming`."""
 
 import sys
+from pathlib import Path
 from typing import Any
 
 import cards_agents
@@ -52,8 +53,10 @@ def input_hashes(suite: Suite) -> dict[str, str]:
 
 
 def code_hash(suite: Suite) -> str:
-    """Of this distribution, and of the package of each game that is a plug-in."""
-    games = (sys.modules[rules_class(setting.game).__module__.partition(".")[0]] for setting in suite.settings)
-    packages = dict.fromkeys([cards_env, cards_agents, cards_bench, *games])
-    paths = (path for each in packages for path in getattr(each, "__path__", [getattr(each, "__file__", None)]))
-    return digest(*(content_hash(path) for path in paths if path))
+    """Of this distribution's files, and of the modules of each game's package, which may be a plug-in."""
+    hashes = [content_hash(package.__path__[0]) for package in (cards_env, cards_agents, cards_bench)]
+    for name in sorted({rules_class(setting.game).__module__.partition(".")[0] for setting in suite.settings}):
+        package = sys.modules.get(name)
+        modules = [path for folder in getattr(package, "__path__", ()) for path in sorted(Path(folder).rglob("*.py"))]
+        hashes += [content_hash(path) for path in modules or [getattr(package, "__file__", None)] if path]
+    return digest(*hashes)

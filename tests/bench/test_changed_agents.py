@@ -106,6 +106,8 @@ from cards_bench.file_access import Watcher, ignore_bytecode
 ignore_bytecode()
 watcher = Watcher()
 import numpy, pathlib, style
+from cards_env.storage import cached_arrays
+cached_arrays('name', 'key', dict)
 from safetensors.numpy import load_file
 numpy.load("w.npy"), load_file("w.safetensors"), os.getenv("HEAT"), os.path.exists("later.txt")
 list(pathlib.Path("saves").glob("*.pt"))
@@ -121,6 +123,7 @@ print(json.dumps([style.PREFIX, dataclasses.asdict(seen), watcher.accesses().uns
 
 def test_every_way_of_reading_is_seen_or_known_to_be_unseen(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("CARDS_ENV_CACHE", str(tmp_path))  # of which only our own entries are passed over
     np.save("w.npy", np.zeros(1))
     save_file({"w": np.zeros(1)}, "w.safetensors")
     Path("saves").mkdir()
@@ -133,6 +136,7 @@ def test_every_way_of_reading_is_seen_or_known_to_be_unseen(tmp_path, monkeypatc
 
     Path("log").write_text("more")
     Path("notes.txt").touch()
+    Path("name-key.npz").unlink()
     assert not used.changes(used.now())
     changed = ["later.txt", "saves/2.pt", "style.py", "w.npy", "w.safetensors"]
     for name in changed:

@@ -32,10 +32,12 @@ def test_a_folder_of_other_files_is_left_untouched(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
 
 
-def test_a_hash_follows_bytes_and_names_but_not_hidden_files(tmp_path):
+def test_a_hash_follows_bytes_and_names_but_not_hidden_files_or_runs(tmp_path):
     (tmp_path / "a").write_text("1")
     first = content_hash(tmp_path)
-    (tmp_path / ".lock").touch()
+    (tmp_path / ".notes").touch()
+    with claim(tmp_path / "runs" / "one", "plan.json", {}):
+        write_json(tmp_path / "runs" / "one" / "plan.json", {})
     assert content_hash(tmp_path) == first
     (tmp_path / "a").rename(tmp_path / "b")
     renamed = content_hash(tmp_path)
