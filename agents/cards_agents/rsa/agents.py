@@ -5,6 +5,8 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from cards_agents.rsa import evidence
+from cards_agents.rsa.attentive import AttentiveMeaning
 from cards_agents.rsa.checkpoints import SHIPPED, open_listener, weights
 from cards_agents.rsa.language_model import LanguageModel
 from cards_agents.rsa.listener import ROUNDS_AT_ONCE, alternatives
@@ -44,6 +46,10 @@ class _Player(BatchAgent):
         else:
             self.open_speaker()
 
+    def reset_batch(self, fresh: np.ndarray, rng: np.random.Generator) -> None:
+        super().reset_batch(fresh, rng)
+        self.cut = np.zeros(len(fresh), int) if fresh.all() else np.where(fresh, 0, self.cut)
+
     def act_batch(self, observations: Arrays, live: np.ndarray) -> np.ndarray:
         space = self.game.action_space(self.seat)
         actions = np.zeros((len(live), *(space.shape or ())), space.dtype)
@@ -51,7 +57,9 @@ class _Player(BatchAgent):
         seen = {key: array[acting] for key, array in observations.items()}
         if acting.any() and self.seat == LISTENER:
             self.beliefs = np.full((len(live), self.game.secrets), 1 / self.game.secrets)
-            self.beliefs[acting] = self.listener.listen(self.game.texts(seen), self.game.contexts(seen), self.rng)
+            texts = self.game.texts(seen)
+            self.beliefs[acting] = self.listener.listen(texts, self.game.contexts(seen), self.rng)
+            self.cut[acting] += self.listener.meanings[self.game.kind].vocabulary.is_cut(texts)
             actions = self.beliefs.argmax(axis=1)
         elif acting.any():
             actions[acting] = encode(self.describe(self.game.contexts(seen), self.game.targets(seen)))
@@ -115,6 +123,19 @@ class Attentive(_Player):
     """Ours: a listener that ties words to cells, and a speaker that picks out the target in people's own phrases."""
 
     name, seats = "attentive", (SPEAKER, LISTENER)
+
+    def evidence(self, observations: Arrays) -> np.ndarray:
+        """Pr(message | target) up to a factor, (n, objects), for a batch of the listener's observations."""
+        return evidence.evidence(self._meaning, self.game.texts(observations), self.game.contexts(observations))
+
+    @property
+    def version(self) -> str:
+        """Changes whenever `evidence` does."""
+        return evidence.version(self._meaning)
+
+    @property
+    def _meaning(self) -> AttentiveMeaning:
+        return shared(AttentiveMeaning, weights(self.folder, self.name))
 
     def open_speaker(self) -> None:
         self.phrasebook = shared(Phrasebook, weights(self.folder, "phrasebook"))

@@ -41,12 +41,13 @@ class Scene(NamedTuple):
 
 
 class AttentiveMeaning(Meaning):
+    vocabulary: Speller
     pieces: Tensor
     doubt: Tensor  # for colours and for grids: a temperature, and the chance that the speaker slipped
 
-    def __init__(self, words: list[str], kinds: list[str]) -> None:
-        super().__init__(words=words, kinds=kinds)
-        self.vocabulary = speller = Speller(words)
+    def __init__(self, words: list[str], kinds: list[str], descriptive: list[str] | None = None) -> None:
+        super().__init__(words=words, kinds=kinds, descriptive=descriptive)
+        self.vocabulary = speller = Speller(words, descriptive)
         pieces = torch.tensor([own + [PAD] * (MAX_PIECES - len(own)) for own in speller.pieces()])
         self.register_buffer("pieces", pieces, persistent=False)
         self.register_buffer("doubt", torch.tensor([[1.0, 0.0], [1.0, 0.0]]))

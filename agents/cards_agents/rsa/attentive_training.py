@@ -13,6 +13,7 @@ from torch import Tensor
 from cards_agents.rsa.attentive import AttentiveMeaning, hedge
 from cards_agents.rsa.augment import MIRRORED_WORDS, Mirror, jitter
 from cards_agents.rsa.compose import Composer
+from cards_agents.rsa.evidence import descriptive_words
 from cards_agents.rsa.fitting import Schedule, fit
 from cards_agents.rsa.language_model import LanguageModel
 from cards_agents.rsa.lessons import Lesson
@@ -63,12 +64,13 @@ def train_attentive(
     def score() -> float:
         return float(np.mean([(listener.listen(r.texts, r.contexts).argmax(1) == r.target).mean() for r in dev]))
 
-    def calibrate() -> None:
-        for kind, rounds in zip(kinds, dev, strict=True):
+    def finish() -> None:
+        meaning.config["descriptive"] = descriptive_words(meaning, corpus.select("train"))
+        for kind, rounds in [] if s0 else zip(kinds, dev, strict=True):
             meaning.doubt[int(kind == "grid")] = _doubt(listener.listen(rounds.texts, rounds.contexts), rounds.target)
 
     meaning.record = {"objective": "l1" if s0 else "l0", "alpha": settings.alpha, "rounds": settings.rounds}
-    fit(meaning, losses, score, schedule, settings.seed, path, None if s0 else calibrate)
+    fit(meaning, losses, score, schedule, settings.seed, path, finish)
 
 
 def _doubt(beliefs: np.ndarray, target: np.ndarray) -> Tensor:

@@ -81,7 +81,7 @@ class Listener:
         if kind not in self.meanings:
             raise InputError(f"This listener was trained on {' and '.join(self.meanings)} rounds, not {kind} rounds.")
         meaning, rng = self.meanings[kind], rng or np.random.default_rng(0)
-        tokens = meaning.vocabulary.encode(list(texts))
+        tokens = meaning.vocabulary.read(list(texts))
         lengths = (tokens != PAD).sum(axis=1)
         beliefs = np.empty(hsl.shape[:2])
         for rows in alike(lengths, ROUNDS_AT_ONCE[meaning.device.type]):

@@ -23,7 +23,7 @@ def attention_picture(listener: Listener, text: str, grids: ArrayLike) -> Figure
     beliefs = listener.listen([text], hsl)[0]
     if kind != "grid" or not isinstance(meaning := listener.meanings[kind], AttentiveMeaning):
         raise InputError("Only the attentive listener attends to cells, and only on grids.")
-    tokens = meaning.vocabulary.encode([text])
+    tokens = meaning.vocabulary.read([text])
     where, evidence = (x[0].numpy() for x in meaning.attention(torch.from_numpy(tokens), features(hsl)))
     words = [meaning.vocabulary.words[token].replace("\n", "(new line)") for token in tokens[0, :-1]]
     force = np.ptp(evidence, axis=1)

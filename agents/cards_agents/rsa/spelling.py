@@ -1,21 +1,30 @@
 """A vocabulary that forgives typing: an unknown word is read as the known words that it most resembles."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
-from cards_agents.rsa.text import SPECIALS, UNKNOWN, Vocabulary, split_words
+import numpy as np
+
+from cards_agents.rsa.text import MAX_CHARACTERS, SPECIALS, UNKNOWN, Vocabulary, pad, split_words
 
 LONGEST_WORD = 30
 MAX_PIECES = 24
+_SENTENCE_END = re.compile(r"(?<=[.!?\n])(?!\d)")
+_NOT_TEXT = re.compile(r"[\x00-\x1f\x7f\ufffd]")  # control characters, and bytes that were not UTF-8
 
 
 class Speller(Vocabulary):
-    """`words` must run from commonest to rarest, since the commoner reading wins a tie."""
+    """`words` must run from commonest to rarest, since the commoner reading wins a tie.
 
-    max_symbols = 64
+    `descriptive` lists the words that can point out an object. Without it, every word can.
+    """
 
-    def __init__(self, words: Sequence[str]) -> None:
+    max_words = 62  # in training
+
+    def __init__(self, words: Sequence[str], descriptive: Sequence[str] | None = None) -> None:
         super().__init__(words)
+        self.descriptive = {self.ids[word] for word in (words if descriptive is None else descriptive)}
         self.slips: dict[str, int] = {}
         for word in words:
             for slip in _slips(word):
@@ -28,17 +37,38 @@ class Speller(Vocabulary):
         ids = {run: len(self) + index for index, run in enumerate(shared)}
         return [[word, *(ids[run] for run in own if run in ids)][:MAX_PIECES] for word, own in enumerate(runs)]
 
+    def read(self, texts: Sequence[str]) -> np.ndarray:
+        """Whole texts. Noise adds up word by word, so past `max_words` only sentences that describe are kept."""
+
+        def ids(text: str) -> list[int]:
+            if len(whole := self._ids(text)) <= self.max_words:
+                return whole
+            sentences = map(self._ids, _SENTENCE_END.split(text[:MAX_CHARACTERS]))
+            return [word for words in sentences if not self.descriptive.isdisjoint(words) for word in words]
+
+        return pad(texts, ids)
+
+    def is_cut(self, texts: Sequence[str]) -> np.ndarray:
+        return np.array([len(text) > MAX_CHARACTERS for text in texts], bool)
+
+    def describes(self, texts: Sequence[str]) -> np.ndarray:
+        """Whether each text has a descriptive word."""
+        found = {text: not self.descriptive.isdisjoint(self._ids(text)) for text in set(texts)}
+        return np.array([found[text] for text in texts], bool)
+
     def _ids(self, text: str) -> list[int]:
         words = split_words(text.replace("~~~", "."))  # how the games' chat window stored most full stops
         try:
             return [self.ids[word] for word in words]
         except KeyError:
-            return [token for word in words for token in self._read(word[:LONGEST_WORD])]
+            return [token for word in words for token in self._correct(word[:LONGEST_WORD])]
 
-    def _read(self, word: str) -> list[int]:
+    def _correct(self, word: str) -> list[int]:
         """The word itself, a word one slip away, two words run together, or a word that it begins with."""
         if word in self.ids:
             return [self.ids[word]]
+        if _NOT_TEXT.search(word):
+            return [UNKNOWN]
         if near := [self.slips[slip] for slip in _slips(word) if slip in self.slips]:
             return [min(near)]
         heads = [cut for cut in range(len(word) - 1, 2, -1) if word[:cut] in self.ids]

@@ -4,7 +4,7 @@ import itertools
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -44,8 +44,17 @@ def words_seen_twice(utterances: Iterable[list[str]]) -> list[str]:
     return sorted((word for word, count in counts.items() if count > 1), key=lambda word: (-counts[word], word))
 
 
+def pad(texts: Sequence[str], ids: Callable[[str], list[int]]) -> np.ndarray:
+    """(n, longest): for each text START, its `ids`, END and padding."""
+    rows = {text: [START, *ids(text), END] for text in set(texts)}
+    lengths = np.array([len(rows[text]) for text in texts], int)
+    tokens = np.full((len(texts), lengths.max(initial=2)), PAD)
+    tokens[np.arange(tokens.shape[1]) < lengths[:, None]] = [token for text in texts for token in rows[text]]
+    return tokens
+
+
 class Vocabulary:
-    max_symbols = 40  # with START and END
+    max_words = 38
 
     def __init__(self, words: Sequence[str], endings: bool = False) -> None:
         self.words = [*SPECIALS, *words]
@@ -59,12 +68,17 @@ class Vocabulary:
         return isinstance(other, Vocabulary) and (self.words, self.endings) == (other.words, other.endings)
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
-        """(n, longest) ids."""
-        rows = {text: [START, *self._ids(text)[: self.max_symbols - 2], END] for text in set(texts)}
-        lengths = np.array([len(rows[text]) for text in texts], int)
-        tokens = np.full((len(texts), lengths.max(initial=2)), PAD)
-        tokens[np.arange(tokens.shape[1]) < lengths[:, None]] = [token for text in texts for token in rows[text]]
-        return tokens
+        """(n, longest) ids, of each text's first `max_words` words."""
+        return pad(texts, lambda text: self._ids(text)[: self.max_words])
+
+    def read(self, texts: Sequence[str]) -> np.ndarray:
+        """The ids that a listener gets to hear."""
+        return self.encode(texts)
+
+    def is_cut(self, texts: Sequence[str]) -> np.ndarray:
+        """Whether `read` stops before the end of each text."""
+        cut = {text: len(self._ids(text)) > self.max_words for text in set(texts)}
+        return np.array([cut[text] for text in texts], bool)
 
     def decode(self, tokens: np.ndarray) -> list[str]:
         rows = list(map(tuple, tokens.tolist()))
