@@ -3,10 +3,10 @@
 from cards_env.agents import Agent, BatchAgent, make_agent
 from cards_env.batch import Batch, make_batch
 from cards_env.errors import CannotPlay, InputError
-from cards_env.film import save_gif
 from cards_env.game import Game, Rules
+from cards_env.gif import save_gif
 from cards_env.registry import games, make_game, register, register_plugins
-from cards_env.text import decode, encode
+from cards_env.text import SayOrDo, decode, encode
 from cards_env.views.aec import env
 from cards_env.views.parallel import parallel_env
 from cards_env.views.text import TextView, text_view
@@ -19,6 +19,7 @@ __all__ = [
     "Game",
     "InputError",
     "Rules",
+    "SayOrDo",
     "TextView",
     "decode",
     "encode",

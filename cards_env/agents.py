@@ -52,6 +52,8 @@ class BatchAgent(ABC):
 class Replay(BatchAgent):
     """Recorded people. They alone learn about the round, through `cue`, and every table marks them."""
 
+    replays_people = True
+
     def cue(self, recorded_actions: np.ndarray) -> None:
         self.recorded_actions = recorded_actions
 

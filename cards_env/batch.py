@@ -1,25 +1,41 @@
-"""Many games at once, both seats, arrays in and out. Every other view is built on this one."""
+"""Many games at once, both seats, arrays in and out. It alone steps the rules, and every view is built on it."""
 
 import secrets
-from collections.abc import Callable, Mapping
-from functools import cached_property
-from operator import index as index_of
+from collections import UserDict
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
+from gymnasium.vector.utils import batch_space
 
+from cards_env.actions import Actions
+from cards_env.channel import Channel, RandomMessages
 from cards_env.errors import InputError, unknown
-from cards_env.game import Rules
+from cards_env.flat import join
+from cards_env.game import Game, Rules
 from cards_env.registry import make_rules
 from cards_env.storage import Arrays
 from cards_env.streams import stream_key
+from cards_env.turns import turns_of
 
-INTEGERS, BYTE = (np.integer, int), np.dtype(np.uint8)
+RANDOM_GAMES, RANDOM_STEPS = 512, 16  # of the random play whose messages a scrambled channel delivers
+
+
+class Info(UserDict):
+    """A step's `info`. An entry that few callers want is worked out when it is first read."""
+
+    def __init__(self, data: dict[str, Any]) -> None:
+        self.data = data
+
+    def __getitem__(self, key: str) -> Any:
+        if isinstance(value := self.data[key], partial):
+            value = self.data[key] = value()
+        return value
 
 
 class Batch:
-    """Deals games by number, checks actions, and hands out copies of what the rules show.
+    """Deals games by number, checks actions, keeps the turns, carries messages, and hands out copies of what is seen.
 
     After `reset(seed)`, game i plays deal i, then deal i + num_envs, and so on. A deal depends on the seed and its
     number alone, so it is the same in every view and at every batch size.
@@ -28,138 +44,118 @@ class Batch:
     def __init__(self, rules: Rules, autoreset: bool = True) -> None:
         self.rules = rules
         self.game = rules.game
-        self.num_envs = rules.num_envs
+        self.num_envs = count = rules.num_envs
         self.autoreset = autoreset
+        self.channel = Channel()
+        self.turns = turns_of(rules)
         self.seed: int | None = None
-        self.deals = np.arange(self.num_envs)  # the number of each game's current deal
-        self.live = np.zeros(self.num_envs, bool)
-        self.turn = 0  # index into game.turns
-        self._everyone = np.arange(self.num_envs)
-        self._turns = [(movers, (movers, self.game.seats)) for movers in self.game.turns]  # and their usual keys
-        self._stride = np.full(self.num_envs, self.num_envs)  # an array adds faster than a number
-        self._choices = {  # for each seat, the bound on each number in an action
-            seat: int(space.n) if isinstance(space, spaces.Discrete) else space.nvec
-            for seat, space in self.game.action_spaces.items()
-        }
-        self._fewest = {seat: int(np.min(choices)) for seat, choices in self._choices.items()}
-        self._any_bytes = {  # the shape of an action that may be any bytes, and so needs no more checking
-            seat: space.shape if self._fewest[seat] >= 256 else None for seat, space in self.game.action_spaces.items()
-        }
-        _keep_freed_memory(sum(array.nbytes for seen in rules.observations.values() for array in seen.values()))
+        self.live = np.zeros(count, bool)
+        self.deals = np.arange(count)  # the number of each game's current deal
+        self.keys = np.zeros(count, np.int64)  # of each game's stream of deals
+        self._key: int | None = None  # while all the games have the same
+        self._stride = np.full(count, count)  # from a game's deal to its next
+        self._everyone = np.arange(count)
+        actions = Actions(rules)
+        self.put, self.put_one, self.action_masks = actions.put, actions.put_one, actions.masks
 
     def reset(self, seed: int | None = None, first_deal: int = 0) -> dict[str, Arrays]:
         """Starts every game afresh: at `first_deal` with a seed, and on its next deal without one."""
         self.start(seed, first_deal)
         return self.observe_all()
 
-    def step(
-        self, actions: Mapping[str, Any]
-    ) -> tuple[dict[str, Arrays], Arrays, np.ndarray, np.ndarray, dict[str, Any]]:
+    def step(self, actions: Mapping[str, Any]) -> tuple[dict[str, Arrays], Arrays, np.ndarray, np.ndarray, Info]:
         """Returns observations and rewards by seat, then `terminated`, `truncated` and `info`.
 
-        `info` holds `success` and `moves`. A finished game starts again at once, and `info["final_obs"]` holds its
-        last observations, one row for each finished game. Without `autoreset` it stays finished, and earns nothing.
+        `actions` has an action for each game from each seat in `movers()`. `info` holds `success` and `moves`. A
+        finished game starts again at once, and `info["final_obs"]` and `info["final_state"]` hold its last observations
+        and state, one row for each finished game. Without `autoreset` it stays finished, and earns nothing.
         """
-        rules = self.rules
+        rules, live = self.rules, self.live
         self.check_started()
-        for seat in self.movers(actions):
-            self.put(seat, actions[seat])
-        rules.step(self.live)
-        self.turn = (self.turn + 1) % len(self.game.turns)
-        reward = rules.reward.copy() if self.autoreset else rules.reward * self.live
+        movers = self.check_movers(actions)
+        for seat, games in movers.items():
+            self.put(seat, actions[seat], games)
+        self.advance(live, movers)
+        reward = rules.reward.copy() if self.autoreset else rules.reward * live
         terminated, truncated = rules.terminated.copy(), rules.truncated.copy()
         info: dict[str, Any] = {"success": rules.success.copy(), "moves": rules.moves.copy()}
         if self.autoreset:
             finished = (terminated | truncated).nonzero()[0]
-            info["final_obs"] = {seat: self.observe_some(seat, finished) for seat in self.game.seats}
+            info["final_obs"] = seen = {seat: self.observe_some(seat, finished) for seat in self.game.seats}
+            hidden = None if rules.hidden is None else rules.hidden[finished]
+            info["final_state"] = partial(_state, self.game, seen, rules.secret[finished], hidden)
             self.redeal(finished)
         else:
             self.live = ~(terminated | truncated)
         rewards = {seat: reward.copy() for seat in self.game.seats}
-        return self.observe_all(), rewards, terminated, truncated, info
+        return self.observe_all(), rewards, terminated, truncated, Info(info)
+
+    def movers(self) -> Arrays:
+        """Each seat whose turn it is in some game, with those games as booleans."""
+        return {seat: games.copy() for seat, games in self.turns.movers(self.live).items()}
+
+    def state(self) -> np.ndarray:
+        """Every game's global state, for a centralised critic: a float32 row in `game.state_space`."""
+        return _state(self.game, self.rules.observations, self.rules.secret, self.rules.hidden)
+
+    def advance(self, live: np.ndarray, movers: Arrays) -> None:
+        """Plays the stored actions in the `live` games. `movers` is `turns.movers(live)`, which callers have."""
+        self.rules.step(live)
+        self.channel.carry(self.rules, movers)
+        self.turns.advance(live)
 
     def start(self, seed: int | None = None, first_deal: int = 0) -> None:
         if seed is None and self.seed is not None:
-            self.deals = self.deals + self._stride
+            self.deals += self._stride
         else:
             seed = secrets.randbits(63) if seed is None else seed
             self._key = stream_key(seed, "deal")
-            self.seed = seed
-            self.deals = self._everyone + first_deal
-        self.rules.deal(self._everyone, self._key, self.deals)
+            self.seed, self.keys[:], self._stride[:] = seed, self._key, self.num_envs
+            np.add(self._everyone, first_deal, out=self.deals)
+        self._deal(self._everyone)
         self.live.fill(True)
-        self.turn = 0
 
     def redeal(self, games: np.ndarray) -> None:
         """Moves the games with these indices on to their next deals."""
         if len(games):
-            self.deals[games] += self.num_envs
+            self.deals[games] += self.num_envs if self._key is not None else self._stride[games]
+            self._deal(games)
+
+    def reseed(self, games: np.ndarray, seed: int | Sequence[int]) -> None:
+        """Starts these games as `start(seed)` would. Given a seed for each, each plays as a batch of one would."""
+        if isinstance(seed, Sequence):
+            self.keys[games], self.deals[games], self._stride[games] = [stream_key(each, "deal") for each in seed], 0, 1
+        else:
+            self.keys[games], self.deals[games], self._stride[games] = stream_key(seed, "deal"), games, self.num_envs
+        self._key = None
+        self._deal(games)
+
+    def _deal(self, games: np.ndarray) -> None:
+        if self._key is not None:
             self.rules.deal(games, self._key, self.deals)
+        else:
+            for key in np.unique(self.keys[games]).tolist():
+                self.rules.deal(games[self.keys[games] == key], key, self.deals)
+        self.turns.restart(games)
 
     def check_started(self) -> None:
         if self.seed is None:
             raise InputError("Call reset() before step().")
 
-    def movers(self, actions: Mapping[str, Any]) -> tuple[str, ...]:
-        """The seats whose turn it is, once `actions` is known to hold them and no stranger."""
-        movers, usual = self._turns[self.turn]
-        if type(actions) is dict and tuple(actions) in usual:
+    def check_movers(self, actions: Mapping[str, Any]) -> Arrays:
+        """The seats whose turn it is, with their games, once `actions` is known to hold them and no unknown seat."""
+        movers, seats = self.turns.movers(self.live), self.game.seats
+        if type(actions) is dict and (tuple(actions) == seats or actions.keys() == movers.keys()):
             return movers
         if not isinstance(actions, Mapping):
             raise InputError(f"Actions come as a dict by seat ({', '.join(movers)}), not as {type(actions).__name__}.")
         for seat in actions:
-            if seat not in self._choices:
-                raise unknown(f"{self.game.name} seat", seat, self.game.seats)
+            if seat not in seats:
+                raise unknown(f"{self.game.name} seat", seat, seats)
         for seat in movers:
             if seat not in actions:
                 raise InputError(f"No action for {seat}, whose turn it is.")
         return movers
-
-    def put(self, seat: str, actions: Any) -> None:
-        """Checks and stores one action for each game. A text among them is said as it is."""
-        stored = self.rules.actions[seat]
-        if isinstance(actions, list | tuple) and len(actions) == self.num_envs:
-            for index, action in enumerate(actions):
-                self.put_one(seat, action, index)
-        else:
-            stored[...] = self._checked(seat, actions, stored.shape)
-
-    def put_one(self, seat: str, action: Any, index: int = 0) -> None:
-        stored, choices = self.rules.actions[seat], self._choices[seat]
-        if type(choices) is int and isinstance(action, INTEGERS) and 0 <= (number := index_of(action)) < choices:
-            stored[index] = number
-        elif type(action) is np.ndarray and action.dtype is BYTE and action.shape == self._any_bytes[seat]:
-            stored[index] = action
-        elif isinstance(action, str):
-            self.rules.say(seat, index, action)
-        else:
-            stored[index] = self._checked(seat, action, stored.shape[1:])
-
-    def _checked(self, seat: str, actions: Any, shape: tuple[int, ...]) -> np.ndarray:
-        choices = self._choices[seat]
-        try:
-            array = np.asarray(actions)
-        except ValueError:
-            array = np.asarray(None)
-        if array.dtype.kind not in "iu":
-            fault = f"{actions!r:.80}, which is not made of integers"
-        elif array.shape != shape:
-            fault = f"shape {array.shape}, where {shape} was due"
-        elif _may_be_outside(array, self._fewest[seat]) and ((array < 0) | (array >= choices)).any():
-            fault = str(array[(array < 0) | (array >= choices)].flat[0])
-        else:
-            return array
-        numbers = "an integer" if np.ndim(choices) == 0 else f"{np.size(choices)} integers"
-        raise InputError(
-            f"Bad action for {seat} in {self.game.name}: {fault}. "
-            f"An action is {numbers} from 0 to {np.max(choices) - 1}."
-        )
-
-    def action_masks(self, seat: str) -> np.ndarray:
-        """(n, choices) booleans, as MaskablePPO wants them. A seat with no mask may do anything."""
-        if (mask := self.rules.observations[seat].get("action_mask")) is not None:
-            return mask.astype(bool)
-        return np.ones((self.num_envs, np.sum(self._choices[seat])), bool)
 
     def observe(self, seat: str) -> Arrays:
         return {key: array.copy() for key, array in self.rules.observations[seat].items()}
@@ -173,39 +169,39 @@ class Batch:
     def observe_one(self, seat: str, index: int = 0) -> Arrays:
         return {key: array[index].copy() for key, array in self.rules.observations[seat].items()}
 
-    @cached_property
-    def observers(self) -> tuple[Callable[[], Arrays], ...]:
-        """For each seat, a function that gives `observe_one` of game 0, in half the time."""
-        return tuple(_copier(self.rules.observations[seat]) for seat in self.game.seats)
 
-    def __getstate__(self) -> dict[str, Any]:
-        """In a copy, `observers` would go on reading the original's arrays."""
-        return {name: value for name, value in vars(self).items() if name != "observers"}
-
-
-def _copier(arrays: Arrays) -> Callable[[], Arrays]:
-    copies = [(key, array[0].copy) for key, array in arrays.items()]
-    if len(copies) != 3:
-        return lambda: {key: copy() for key, copy in copies}
-    (a, copy_a), (b, copy_b), (c, copy_c) = copies  # the commonest size: written out, it saves a tenth of a round
-    return lambda: {a: copy_a(), b: copy_b(), c: copy_c()}
+def _state(game: Game, observations: dict[str, Arrays], secret: np.ndarray, hidden: np.ndarray | None) -> np.ndarray:
+    parts = [array for seen in observations.values() for array in seen.values()]
+    if game.secrets:
+        parts.append(np.zeros((len(secret), game.secrets), np.uint8))
+        parts[-1][np.arange(len(secret)), secret] = 1
+    return join(parts if hidden is None else [*parts, hidden])
 
 
-def _keep_freed_memory(step_bytes: int) -> None:
-    """Without this, glibc returns each step's freed copies to the system, and the next step pays for every page again.
-
-    Freeing one block of up to 32 MiB raises the size below which it keeps them (mallopt(3), M_MMAP_THRESHOLD).
-    """
-    np.empty(min(4 * step_bytes, 31 * 2**20), np.uint8)
-
-
-def _may_be_outside(array: np.ndarray, bound: int) -> bool:
-    """Whether some integer is negative or reaches `bound`, in one pass: without its sign, a negative one is huge."""
-    if array.dtype.kind == "i":
-        array = array.astype(np.int64, copy=False).view(np.uint64)
-    return 256**array.itemsize > bound and array.item(array.argmax()) >= bound  # `max` costs more to call
-
-
-def make_batch(game: str, num_envs: int = 1, autoreset: bool = True, **options: Any) -> Batch:
+def make_batch(game: str, num_envs: int = 1, autoreset: bool = True, channel: str = "open", **options: Any) -> Batch:
     """`num_envs` games that step together. `options` are the game's."""
-    return Batch(make_rules(game, num_envs, **options), autoreset)
+    batch = Batch(make_rules(game, num_envs, channel, **options), autoreset)
+    if channel == "scrambled":
+        choices = _random_messages(Batch(make_rules(game, RANDOM_GAMES, **options), False))
+        batch.channel = Channel(scrambler=RandomMessages(choices, batch.keys, batch.deals, batch.rules.moves))
+    else:
+        batch.channel = Channel(muted=channel == "muted")
+    return batch
+
+
+def _random_messages(batch: Batch) -> Arrays:
+    """What each seat says in a short spell of random play. A seat that says nothing there gets one row of silence."""
+    spaces = {seat: batch_space(space, batch.num_envs) for seat, space in batch.game.action_spaces.items()}
+    for number, space in enumerate(spaces.values()):
+        space.seed(number)
+    batch.start(0)
+    said: dict[str, list[np.ndarray]] = {seat: [] for seat in batch.rules.spoken()}
+    for _ in range(RANDOM_STEPS):
+        movers = batch.movers()
+        batch.step({seat: spaces[seat].sample() for seat in movers})
+        for seat, rows in batch.rules.spoken().items():
+            said[seat].append(rows[movers.get(seat, False) & rows.any(1)])
+        batch.redeal((~batch.live).nonzero()[0])
+        batch.live.fill(True)
+    found = {seat: np.concatenate(rows) for seat, rows in said.items()}
+    return {seat: rows if len(rows) else np.zeros((1, rows.shape[1]), rows.dtype) for seat, rows in found.items()}

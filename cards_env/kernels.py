@@ -1,19 +1,24 @@
 """Pieces that the compiled rules share. Draws are counter-based, so a deal is a pure function of its number."""
 
+from abc import abstractmethod
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-from numba import njit, typeof
+from numba import config, njit, typeof
 
-OPEN, MUTED, SCRAMBLED = range(3)  # the order of game.CHANNELS
+from cards_env.game import Rules
+
+COMPILES = not config.DISABLE_JIT  # type: ignore[attr-defined]
+SCRAMBLING = 2**40  # where the channel's counters begin, far from those of a deal's own draws
 
 # For inner loops that allocate nothing. Counting references to their arrays would cost more than their work.
-kernel = njit(cache=True, _nrt=False, error_model="numpy", fastmath=True)  # type: ignore[call-overload]
+KERNEL_OPTIONS: dict[str, Any] = {"cache": True, "_nrt": False, "error_model": "numpy", "fastmath": True}
+kernel = njit(**KERNEL_OPTIONS)
 # A part of a kernel, compiled into it. Numba's cache watches only the kernel's own file, so keep the two together.
-inlined = njit(inline="always", error_model="numpy")
-at: Any = np.uint64  # an index that cannot be negative, which spares numba's check for counting from the end
+inlined: Any = njit(inline="always", error_model="numpy") if COMPILES else np.errstate(over="ignore")
+at: Any = np.uint64 if COMPILES else int  # an index that cannot be negative, which spares numba's check for that
 
 
 def bind(compiled: Any, fixed: tuple, examples: tuple) -> Callable[..., None]:
@@ -21,7 +26,22 @@ def bind(compiled: Any, fixed: tuple, examples: tuple) -> Callable[..., None]:
 
     For one game, numba takes longer to tell the types of a dozen arrays than to run the kernel.
     """
-    return partial(compiled.compile(tuple(map(typeof, fixed + examples))), *fixed)
+    return partial(compiled.compile(tuple(map(typeof, fixed + examples))) if COMPILES else compiled, *fixed)
+
+
+class CompiledRules(Rules):
+    """Rules whose kernels are bound to their arrays at first use, so that describing a game compiles nothing."""
+
+    @abstractmethod
+    def bind_kernels(self) -> Any: ...
+
+    @cached_property
+    def kernels(self) -> Any:
+        return self.bind_kernels()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy binds the kernels to its own arrays."""
+        return {name: value for name, value in vars(self).items() if name != "kernels"}
 
 
 @inlined
@@ -37,3 +57,26 @@ def fork(key: int, counter: int) -> int:
 def draw(key: int, counter: int, size: int) -> int:
     """A uniform integer below `size`, which is at most 2³¹."""
     return ((fork(key, counter) >> 31) * size) >> 32
+
+
+@kernel
+def copy_columns(part: np.ndarray, table: np.ndarray, start: int) -> None:
+    """Writes each row of `part` into that row of `table`, from the column `start`."""
+    for i in range(len(part)):
+        for column in range(part.shape[1]):
+            table[i, at(start + column)] = part[i, column]
+
+
+@kernel
+def replace_messages(
+    messages: np.ndarray, choices: np.ndarray, keys: np.ndarray, deals: np.ndarray, moves: np.ndarray, seat: int
+) -> None:
+    """Puts a row of `choices` in place of each message, drawn by its game's key, deal and move. Silence stays."""
+    for i in range(len(messages)):
+        spoke = False
+        for entry in range(messages.shape[1]):
+            spoke |= messages[i, entry] != 0
+        if spoke:
+            chosen = draw(fork(keys[i], deals[i]), SCRAMBLING + 2 * np.int64(moves[i]) + seat, len(choices))
+            for entry in range(messages.shape[1]):
+                messages[i, entry] = choices[at(chosen), entry]

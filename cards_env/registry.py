@@ -9,8 +9,8 @@ from typing import Any
 import gymnasium
 import pettingzoo
 
-from cards_env.errors import one_of, unknown, whole_number
-from cards_env.game import Game, Rules
+from cards_env.errors import InputError, one_of, unknown, whole_number
+from cards_env.game import CHANNELS, Game, NotTwoSeats, Rules
 
 NAMESPACE = "cards_env"
 GROUP = "cards_env.games"
@@ -47,6 +47,8 @@ def register(
     - `features(game, seat)` gives the feature extractor for RL training, as entries of SB3's `policy_kwargs`.
     - `page` is the game's own part of the play page.
     """
+    if not isinstance(rules, str):  # a class that is only named is checked when it is first imported
+        _check_seats(name, rules)
     _GAMES[name] = Entry(rules, seat, bound, features, page)
     full_name, kwargs = f"{NAMESPACE}/{name}", {"game": name}
     gymnasium.register(
@@ -58,6 +60,15 @@ def register(
     if hasattr(pettingzoo, "register"):  # PettingZoo has a registry from 1.27
         pettingzoo.register("parallel", full_name, "cards_env:parallel_env", kwargs=kwargs)
         pettingzoo.register("aec", full_name, "cards_env:env", kwargs=kwargs)
+
+
+def _check_seats(name: str, rules: type[Rules]) -> None:
+    try:
+        _build(rules, name, 1, {})
+    except NotTwoSeats:
+        raise
+    except (TypeError, InputError):  # it needs options, and is checked when it gets them
+        pass
 
 
 def register_plugins() -> None:
@@ -100,10 +111,18 @@ def default_seat(game: Game) -> str:
 
 
 def make_rules(name: str, num_envs: int, channel: str = "open", **options: Any) -> Rules:
+    """The rules are the same on every channel, so `channel` is only checked."""
     name = game_name(name)
+    one_of("channel", channel, CHANNELS)
     for option in options:
         one_of(f"{name} option", option, game_options(name))
-    return rules_class(name)(name, whole_number("num_envs", num_envs, 1, MAX_ENVS), channel, **options)
+    return _build(rules_class(name), name, whole_number("num_envs", num_envs, 1, MAX_ENVS), options)
+
+
+def _build(rules: Any, name: str, num_envs: int, options: dict[str, Any]) -> Rules:
+    parameters = inspect.signature(rules).parameters.values()
+    takes_channel = sum(each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD) for each in parameters) > 2
+    return rules(name, num_envs, *["muted"] * takes_channel, **options)
 
 
 def make_game(game: str, **options: Any) -> Game:

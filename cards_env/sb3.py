@@ -12,8 +12,8 @@ from cards_env.agents import AgentName
 from cards_env.batch import Batch, make_batch
 from cards_env.errors import InputError
 from cards_env.game import Game
-from cards_env.storage import Arrays
-from cards_env.views.screen import Screen
+from cards_env.views.observer import observer_of
+from cards_env.views.screen import SPECTATOR, Screen
 from cards_env.views.seat import Seat
 
 SELF_PLAY = "self"
@@ -30,15 +30,14 @@ def seats_alike(game: Game) -> bool:
 class GameVecEnv(VecEnv):
     """Each of `seats` in each game is one of SB3's environments: all the games for the first seat, then the next."""
 
-    def __init__(self, batch: Batch, seats: tuple[str, ...], render_mode: str | None) -> None:
+    def __init__(self, batch: Batch, seats: tuple[str, ...], render_mode: str | None, view: str, flat: bool) -> None:
         self.batch = batch
         self.game = batch.game
         self.seats = seats
-        self.screen = Screen(batch.rules, render_mode)
+        self.screen = Screen(batch.rules, render_mode, view)
+        self.observers = [observer_of(batch, seat, flat) for seat in seats]
         self.render_mode = render_mode
-        super().__init__(
-            batch.num_envs * len(seats), self.game.observation_space(seats[0]), self.game.action_space(seats[0])
-        )
+        super().__init__(batch.num_envs * len(seats), self.observers[0].space, self.game.action_space(seats[0]))
         self._returns = np.zeros(batch.num_envs)
         self._began = time.monotonic()
 
@@ -51,7 +50,7 @@ class GameVecEnv(VecEnv):
     @abstractmethod
     def _restart(self, finished: np.ndarray) -> None: ...
 
-    def reset(self) -> Arrays:
+    def reset(self) -> Any:
         self._start(self._seeds[0])
         self._reset_seeds()
         self._returns.fill(0)
@@ -62,36 +61,40 @@ class GameVecEnv(VecEnv):
         for seat, part in zip(self.seats, np.array_split(np.asarray(actions), len(self.seats)), strict=True):
             self.batch.put(seat, part)
 
-    def step_wait(self) -> tuple[Arrays, np.ndarray, np.ndarray, list[dict]]:
+    def step_wait(self) -> tuple[Any, np.ndarray, np.ndarray, list[dict]]:
         rules, copies = self.batch.rules, len(self.seats)
         reward = self._advance()
         self._returns += reward
         finished = rules.terminated | rules.truncated
         infos: list[dict] = [{} for _ in range(self.num_envs)]
         for index in finished.nonzero()[0].tolist():
-            for copy, seat in enumerate(self.seats):
-                infos[copy * rules.num_envs + index] = self._final_info(seat, index)
+            for copy, observer in enumerate(self.observers):
+                infos[copy * rules.num_envs + index] = self._final_info(observer.one(index), index)
         if finished.any():
             self._returns[finished] = 0
             self._restart(finished)
-        return self._observe(), np.tile(reward, copies), np.tile(finished, copies), infos
+        return self._observe(), np.concatenate([reward] * copies), np.concatenate([finished] * copies), infos
 
-    def _final_info(self, seat: str, index: int) -> dict[str, Any]:
+    def _final_info(self, last: Any, index: int) -> dict[str, Any]:
         rules = self.batch.rules
         success, elapsed = rules.success.item(index), time.monotonic() - self._began
         return {
             "success": success,
             "is_success": success,  # SB3 logs a success rate from this key, and returns from "episode"
             "episode": {"r": self._returns.item(index), "l": rules.moves.item(index), "t": elapsed},
-            "terminal_observation": self.batch.observe_one(seat, index),
+            "terminal_observation": last,
             "TimeLimit.truncated": rules.truncated.item(index),
         }
 
-    def _observe(self) -> Arrays:
+    def _observe(self) -> Any:
         if self.render_mode == "human":
             self.screen.render()
-        seen = self.batch.rules.observations
-        return {key: np.concatenate([seen[seat][key] for seat in self.seats]) for key in seen[self.seats[0]]}
+        first, *others = (observer.every() for observer in self.observers)
+        if not others:
+            return first
+        if isinstance(first, dict):
+            return {key: np.concatenate([array, others[0][key]]) for key, array in first.items()}
+        return np.concatenate([first, *others])
 
     def action_masks(self) -> np.ndarray:
         return np.concatenate([self.batch.action_masks(seat) for seat in self.seats])
@@ -100,7 +103,7 @@ class GameVecEnv(VecEnv):
         return super().render(mode) if self.render_mode == "rgb_array" else self.screen.render()
 
     def get_images(self) -> list[np.ndarray]:
-        return [np.array(self.batch.rules.draw_picture(index)) for index in range(self.batch.num_envs)]
+        return [self.screen.picture(index) for index in range(self.batch.num_envs)]
 
     def close(self) -> None:
         self.screen.close()
@@ -122,9 +125,9 @@ class GameVecEnv(VecEnv):
 
 
 class SeatVecEnv(GameVecEnv):
-    def __init__(self, seat: Seat, render_mode: str | None = None) -> None:
+    def __init__(self, seat: Seat, render_mode: str | None = None, view: str | None = None, flat: bool = False) -> None:
         self.seat = seat
-        super().__init__(seat.batch, (seat.name,), render_mode)
+        super().__init__(seat.batch, (seat.name,), render_mode, view or seat.name, flat)
 
     def _start(self, seed: int | None) -> None:
         self.seat.reset(seed)
@@ -137,17 +140,19 @@ class SeatVecEnv(GameVecEnv):
 
 
 class SelfPlayVecEnv(GameVecEnv):
-    def __init__(self, batch: Batch, render_mode: str | None = None) -> None:
+    def __init__(
+        self, batch: Batch, render_mode: str | None = None, view: str | None = None, flat: bool = False
+    ) -> None:
         game = batch.game
-        if not seats_alike(game):
+        if not (seats_alike(game) and batch.turns.always_moves(game.seats[0])):
             raise InputError(f"The seats of {game.name} differ, so they cannot share a policy. Name a partner.")
-        super().__init__(batch, game.seats, render_mode)
+        super().__init__(batch, game.seats, render_mode, view or SPECTATOR, flat)
 
     def _start(self, seed: int | None) -> None:
         self.batch.start(seed)
 
     def _advance(self) -> np.ndarray:
-        self.batch.rules.step(self.batch.live)
+        self.batch.advance(self.batch.live, self.batch.turns.movers(self.batch.live))
         return self.batch.rules.reward.copy()  # a new deal clears the original
 
     def _restart(self, finished: np.ndarray) -> None:
@@ -161,6 +166,8 @@ def make_vec_env(
     partner: AgentName | None = None,
     seed: int | None = None,
     render_mode: str | None = None,
+    view: str | None = None,
+    flat: bool = False,
     **options: Any,
 ) -> GameVecEnv:
     """`num_envs` games for SB3. With `partner="self"` one policy takes both seats, so SB3 sees twice as many."""
@@ -168,9 +175,9 @@ def make_vec_env(
     if partner == SELF_PLAY:
         if seat is not None:
             raise InputError("In self-play one policy takes both seats, so leave `seat` out.")
-        env = SelfPlayVecEnv(make_batch(game, num_envs, False, **options), render_mode)
+        env = SelfPlayVecEnv(make_batch(game, num_envs, False, **options), render_mode, view, flat)
     else:
-        env = SeatVecEnv(Seat(game, num_envs, seat, partner, **options), render_mode)
+        env = SeatVecEnv(Seat(game, num_envs, seat, partner, **options), render_mode, view, flat)
     if seed is not None:
         env.seed(seed)
     return env

@@ -2,29 +2,20 @@
 
 from pathlib import Path
 
-import numpy as np
 from PIL import Image
 
 import cards_env
-from cards_env.agents import make_batch_agent
 from cards_env.drawing import PAPER
+from cards_env.rollout import Rollout
 
 IMAGES = Path(__file__).parent.parent / "docs" / "images"
 
 
 def after_the_first_message(name: str, team: tuple[str, str], seed: int, **options: object) -> Image.Image:
     batch = cards_env.make_batch(name, autoreset=False, **options)
-    seen = batch.reset(seed)
-    agents = {seat: make_batch_agent(agent, batch.game, seat) for seat, agent in zip(seen, team, strict=True)}
-    for agent in agents.values():
-        agent.reset(np.random.default_rng(seed))
-    while True:
-        movers = batch.game.turns[batch.turn]
-        actions = {seat: agents[seat].act_batch(seen[seat], batch.live) for seat in movers}
-        if not batch.live[0] or any(said.any() for said in batch.rules.spoken().values()):
-            beliefs = {seat: agent.beliefs[0] for seat, agent in agents.items() if hasattr(agent, "beliefs")}
-            return batch.rules.draw_picture(0, beliefs)
-        seen = batch.step(actions)[0]
+    batch.start(seed)
+    frames = Rollout.of_team(batch, team, seed).frames()
+    return batch.rules.draw_picture(0, next(frame for frame in frames if frame.said or not batch.live[0]).beliefs)
 
 
 def side_by_side(images: list[Image.Image]) -> Image.Image:

@@ -13,12 +13,17 @@ from cards_bench.measures import measure
 from cards_bench.players import NOWHERE, SAMPLES, AgentError, Move, Player, name_of
 from cards_bench.record import Record
 from cards_env import Batch, Game, InputError, make_batch, make_game
+from cards_env.actions import BadAction
 from cards_env.agents import AgentName, check_replays
+from cards_env.channel import Channel, OtherDeals
+from cards_env.rollout import Rollout
 from cards_env.storage import Arrays
 from cards_env.streams import stream_key
 
 CHUNK = 1000  # episodes that are played, stored and resumed together. Fixed, so that no row depends on the workers.
 PLAIN_AT_ONCE = 50  # games in play when an agent has no batched form, and so needs an instance for each
+STEPS_AT_ONCE = 2_000_000  # games in play × their move limit, since the record keeps a few bytes for each
+FEWEST_AT_ONCE = 20
 
 
 @dataclass(frozen=True)
@@ -68,12 +73,36 @@ def playable_channels(channels: tuple[str, ...], game: Game, replayed: list[str]
     return ("open",) if check_replays(game, replayed, "open" if "open" in channels else channels[0]) else channels
 
 
+class Seated:
+    """A player as a `Rollout` takes it. `move` is its latest. With `repeats`, that move is played without asking."""
+
+    def __init__(self, player: Player | AgentProcess, repeats: Move | None = None) -> None:
+        self.player, self.repeats, self.replays_people = player, repeats, player.traits.replay
+        self.recorded: np.ndarray | None = None
+
+    def cue(self, recorded_actions: np.ndarray) -> None:
+        self.recorded = recorded_actions
+
+    def act_batch(self, observations: Arrays, live: np.ndarray) -> Any:
+        self.move = self.repeats or self.player.act(observations, live, self.recorded)
+        return self.move.actions
+
+
+def recorded_step(rollout: Rollout, record: Record, given: dict[str, Move] | None = None) -> None:
+    """Plays a step of `Seated` agents, and takes it down. `given` has the moves that the caller has stored."""
+    try:
+        movers = rollout.step()
+    except BadAction as error:
+        raise AgentError(f"broke a rule. {error}", NOWHERE if error.index is None else error.index) from None
+    record.add(movers, {seat: agent.move for seat, agent in rollout.agents.items() if seat in movers} | (given or {}))
+
+
 class Referee:
     """Seats a team. `timeout` is for agent processes; with None, every agent plays in this process."""
 
     def __init__(self, match: Match, timeout: float | None) -> None:
         self.match = match
-        self.batch = cache(lambda size, channel: make_batch(match.game, size, False, channel=channel, **match.options))
+        self.batch = cache(lambda size: make_batch(match.game, size, False, **match.options))
         self.game = game = make_game(match.game, **match.options)
         self.names = dict(zip(game.seats, match.team, strict=True))
         self.players = {seat: seat_player(name, game, seat, timeout) for seat, name in self.names.items()}
@@ -84,6 +113,7 @@ class Referee:
         """The chunk's rows, and replays of its first episodes."""
         stop = min(start + CHUNK, self.match.episodes)
         width = CHUNK if all(player.traits.batched for player in self.players.values()) else PLAIN_AT_ONCE
+        width = min(width, max(STEPS_AT_ONCE // self.game.max_cycles, FEWEST_AT_ONCE))
         frames, replays = [], []
         with threadpool_limits(1):  # sums split over threads round differently, which could turn a tie
             for first in range(start, stop, width):
@@ -101,78 +131,54 @@ class Referee:
     def play_channels(self, first: int, size: int) -> dict[str, Record]:
         records: dict[str, Record] = {}
         if "open" in self.channels or "scrambled" in self.channels:
-            records["open"] = self._play(self.batch(size, "open"), first, "open", None)
-        for channel in ("muted", "scrambled"):
-            if channel in self.channels:
-                records[channel] = self._play(self.batch(size, "muted"), first, channel, records.get("open"))
+            records["open"] = self._play(self.batch(size), first, Channel(), None)
+        if "muted" in self.channels:
+            records["muted"] = self._play(self.batch(size), first, Channel(muted=True), records.get("open"))
+        if "scrambled" in self.channels:
+            talk = OtherDeals({seat: talk.transcript for seat, talk in records["open"].talk.items()})
+            records["scrambled"] = self._play(self.batch(size), first, Channel(scrambler=talk), records["open"])
         return records
 
-    def _play(self, batch: Batch, first: int, channel: str, opened: Record | None) -> Record:
-        """Every channel gives a seat the same random stream, so its episodes are twins until a message parts them."""
-        rules, game, record = batch.rules, self.game, Record(batch.rules)
+    def _play(self, batch: Batch, first: int, channel: Channel, opened: Record | None) -> Record:
+        """Every channel gives a seat the same random stream, so an episode is the same on each until a message."""
+        batch.channel = channel
         batch.start(self.match.seed, first)
-        live, step = batch.live.copy(), 0
+        # A seat's only move, if it is made before any message, is the same on every channel.
+        repeats = opened.only_moves() if opened and self.game.one_turn_each else {}
+        rollout = Rollout(batch, {seat: Seated(player, repeats.get(seat)) for seat, player in self.players.items()})
+        record = Record(batch.rules, detailed=self._is_measured(channel.name))
         try:
             for seat, player in self.players.items():
+                rollout.asked = seat
                 player.reset(batch.num_envs, stream_key(self.match.seed, seat, first))
-            while live.any():
-                moves: dict[str, Move] = {}
-                for seat in game.turns[step % len(game.turns)]:
-                    if opened is not None and step == 0 and game.max_cycles == 1 and len(game.turns) > 1:
-                        moves[seat] = opened.opening[seat]  # its only move, made before any message: the same again
-                    else:
-                        cue = rules.recorded_actions(seat) if self.players[seat].traits.replay else None
-                        moves[seat] = self.players[seat].act(batch.observe(seat), live.copy(), cue)
-                    put(batch, seat, moves[seat].actions)
-                rules.step(live)
-                record.add(moves, live)
-                if channel == "scrambled" and opened is not None:
-                    for speaker in opened.speech[0]:
-                        rules.overhear(speaker, opened.heard_from(speaker, step, shift=1))
-                live, step = live & ~(rules.terminated | rules.truncated), step + 1
+            while batch.live.any():
+                recorded_step(rollout, record)
         except AgentError as failure:
-            several = failure.index == NOWHERE and batch.num_envs > 1
-            where = (
-                f"episodes {first} to {first + batch.num_envs - 1}"
-                if several
-                else f"episode {first + max(failure.index, 0)}"
-            )
-            where += f" ({channel})" * (channel != "open")
+            seat, several = str(rollout.asked), failure.index == NOWHERE and batch.num_envs > 1
+            last = first + batch.num_envs - 1
+            where = f"episodes {first} to {last}" if several else f"episode {first + max(failure.index, 0)}"
+            where += f" ({channel.name})" * (channel.name != "open")
             raise Fault(name_of(self.names[seat]), seat, f"in {where}", failure.reason, failure.trace) from failure
         record.close()
         return record
 
+    def _is_measured(self, channel: str) -> bool:
+        """Talk is measured on the channel that is scored, which is the first, and wherever it is open."""
+        return channel in ("open", self.channels[0])
+
     def _columns(self, first: int, channel: str, records: dict[str, Record]) -> dict[str, Any]:
         head = {"game": self.game.name, "team": self.match.name, "channel": channel}
         episodes = first + np.arange(records[channel].rules.num_envs)
-        return head | {"episode": episodes} | outcomes(records[channel], channel == "open", records.get("muted"))
+        muted = records.get("muted") if channel == "open" else None
+        return head | {"episode": episodes} | outcomes(records[channel], muted)
 
 
-def outcomes(record: Record, measured: bool, muted: Record | None = None) -> Arrays:
+def outcomes(record: Record, muted: Record | None = None) -> Arrays:
     """The columns of a finished record. Those about one seat end with its number."""
-    game = record.rules.game
     columns = dict(record.results)
-    for number, seat in enumerate(game.seats):
-        if measured and seat in record.speech[0]:
+    for number, seat in enumerate(record.rules.game.seats):
+        if seat in record.talk:
             columns |= {f"{name}_{number}": column for name, column in measure(record, muted, seat).items()}
-        if seat in record.unparsed:
-            columns[f"unparsed_{number}"] = record.unparsed[seat]
+        if seat in record.latest and (unparsed := record.latest[seat].unparsed) is not None:
+            columns[f"unparsed_{number}"] = unparsed
     return columns
-
-
-def put(batch: Batch, seat: str, actions: Any) -> None:
-    """Stores a seat's actions, or says in which game the first bad one is."""
-    try:
-        batch.put(seat, actions)
-    except InputError as error:
-        raise AgentError(f"broke a rule. {error}", _first_bad(batch, seat, actions)) from None
-
-
-def _first_bad(batch: Batch, seat: str, actions: Any) -> int:
-    listed = isinstance(actions, list | tuple) or (isinstance(actions, np.ndarray) and actions.ndim > 0)
-    for index, action in enumerate(actions if listed and len(actions) == batch.num_envs else []):
-        try:
-            batch.put_one(seat, action, index)
-        except InputError:
-            return index
-    return NOWHERE

@@ -25,6 +25,7 @@ class CardsGame(Game):
     `fields` names the slices of an observation's vector.
     """
 
+    secrets: int
     seats = SEATS
     turns = (SEATS,)
     outcome = "moves"
@@ -73,6 +74,14 @@ class CardsGame(Game):
     @property
     def prior(self) -> np.ndarray:
         return self.world.prior
+
+    @cached_property
+    def square_of(self) -> np.ndarray:
+        """The square on which each place is drawn: for a region, its square nearest to its mean."""
+        squares, region_of = self.world.board.squares, self.world.region_of
+        means = np.array([np.bincount(region_of, axis) for axis in squares.T]).T / self.world.sizes[:, None]
+        by_distance = np.argsort(((squares - means[region_of]) ** 2).sum(1), kind="stable")
+        return by_distance[np.unique(region_of[by_distance], return_index=True)[1]]
 
     @cached_property
     def lift(self) -> np.ndarray:
@@ -139,6 +148,10 @@ class MazeGame(CardsGame):
             "region": [1] * self.regions,
             "searched": [MOST_COUNTED + 1] * self.regions,  # whole quarters of each region's squares seen
         }
+
+    @cached_property
+    def square_of(self) -> np.ndarray:
+        return np.arange(len(self.world.board))
 
     def action_names(self) -> list[str]:
         return ["up", "down", "left", "right", "wait", *super().action_names()[self.regions + 1 :]]

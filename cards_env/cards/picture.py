@@ -1,57 +1,18 @@
-"""A Cards game as text and as a picture."""
-
-from dataclasses import dataclass
+"""A Cards game as a picture."""
 
 import numpy as np
 from matplotlib import colormaps
 from PIL import Image, ImageDraw
 
-from cards_env.cards.game import SEATS, CardsGame, MazeGame
-from cards_env.cards.table import FOUND, PLACE, SAID, Table
+from cards_env.cards.game import SEATS
+from cards_env.cards.scene import Scene
 from cards_env.cards.world import World
 from cards_env.drawing import FAINT, INK, PAPER, RIGHT, fit, font
 from cards_env.storage import Arrays
-from cards_env.text import decode
 
 SEAT_INKS = ((31, 102, 201), (214, 87, 16))
 SEAT_HEAT = ("Blues", "Oranges")
 BOARD_WIDTH, MARGIN, FOOTER = 550, 14, 62  # pixels
-
-
-@dataclass(frozen=True)
-class Scene:
-    game: CardsGame
-    players: list[int]  # squares; over regions, everything is drawn on its region's middle square
-    card: int
-    found: list[bool]
-    speech: list[str]
-    status: str
-
-    @classmethod
-    def of(cls, rules: Table, index: int) -> "Scene":
-        game, players = rules.game, rules.players[:, index]
-        square_of = np.arange(len(game.world.board)) if isinstance(game, MazeGame) else middles(game.world)
-        if game.english:
-            speech = [decode(said[index]) for said in rules.spoken().values()]
-        else:
-            speech = [game.messages[message - 1].words if message else "" for message in players[:, SAID]]
-        ending = ": won" if rules.success[index] else ": out of moves" if rules.truncated[index] else ""
-        return cls(
-            game,
-            square_of[players[:, PLACE]].tolist(),
-            int(square_of[rules.card[index]]),
-            (players[:, FOUND] > 0).tolist(),
-            speech,
-            f"move {rules.moves[index]}{ending}",
-        )
-
-
-def middles(world: World) -> np.ndarray:
-    """For each region, its square nearest to its mean."""
-    squares, region_of = world.board.squares, world.region_of
-    means = np.array([np.bincount(region_of, axis) for axis in squares.T]).T / world.sizes[:, None]
-    by_distance = np.argsort(((squares - means[region_of]) ** 2).sum(1), kind="stable")
-    return by_distance[np.unique(region_of[by_distance], return_index=True)[1]]
 
 
 def region_colours(world: World) -> np.ndarray:
@@ -60,23 +21,9 @@ def region_colours(world: World) -> np.ndarray:
     return (0.55 + 0.45 * shades)[world.region_of]
 
 
-def draw_text(scene: Scene) -> str:
-    board, region_of = scene.game.world.board, scene.game.world.region_of
-    grid = np.where(board.is_open, ".", "#")
-    grid[tuple(board.squares[scene.card])] = "A"
-    for mark, square in zip("**" if scene.players[0] == scene.players[1] else "01", scene.players, strict=True):
-        grid[tuple(board.squares[square])] = mark
-    lines = [
-        f"{seat}: region {region_of[square]}{', found the card' * found}{f', says {said!r}' * bool(said)}"
-        for seat, square, found, said in zip(SEATS, scene.players, scene.found, scene.speech, strict=True)
-    ]
-    card = f"the card is in region {region_of[scene.card]}"
-    return "\n".join([*map("".join, grid), f"{scene.status}; {card}", *lines])
-
-
 def draw_picture(scene: Scene, beliefs: Arrays) -> Image.Image:
     """The board, and beside it a heat map for each seat that has a belief over the regions."""
-    world = scene.game.world
+    world = scene.world
     rows, columns = world.board.is_open.shape
     cell = max(2, min(40, BOARD_WIDTH // max(rows, columns))) // 2 * 2
     board = _paint(world, region_colours(world), cell)
@@ -91,14 +38,16 @@ def draw_picture(scene: Scene, beliefs: Arrays) -> Image.Image:
     def centre(square: int) -> np.ndarray:
         return MARGIN + (world.board.squares[square][::-1] + 0.5) * cell
 
-    x, y = centre(scene.card)
-    pen.rounded_rectangle((x - 0.55 * size, y - 0.7 * size, x + 0.55 * size, y + 0.7 * size), 3, "white", INK)
-    pen.text((x, y), "♠", "black", font(size), "mm")
+    if scene.card is not None:
+        x, y = centre(scene.card)
+        pen.rounded_rectangle((x - 0.55 * size, y - 0.7 * size, x + 0.55 * size, y + 0.7 * size), 3, "white", INK)
+        pen.text((x, y), "♠", "black", font(size), "mm")
     for number, (seat, square, ink) in enumerate(zip(SEATS, scene.players, SEAT_INKS, strict=True)):
-        crowded = square in (scene.card, scene.players[1 - number])
-        x, y = centre(square) + np.array([crowded * (2 * number - 1) * 0.8 * size, 0])
-        pen.ellipse((x - size / 2, y - size / 2, x + size / 2, y + size / 2), ink, "white", 2)
-        pen.text((x, y), str(number), "white", font(size * 3 // 5, bold=True), "mm")
+        if square is not None:
+            crowded = square in (scene.card, scene.players[1 - number])
+            x, y = centre(square) + np.array([crowded * (2 * number - 1) * 0.8 * size, 0])
+            pen.ellipse((x - size / 2, y - size / 2, x + size / 2, y + size / 2), ink, "white", 2)
+            pen.text((x, y), str(number), "white", font(size * 3 // 5, bold=True), "mm")
         said = f"  “{fit(scene.speech[number], image.width - 330, 15)}”" if scene.speech[number] else ""
         line = f"{seat}{' has found it' * scene.found[number]}{said}"
         pen.text((MARGIN, image.height - FOOTER + 10 + 24 * number), line, ink, font(15))

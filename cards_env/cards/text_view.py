@@ -1,6 +1,5 @@
 """The Cards games in words."""
 
-import re
 from typing import Any
 
 import numpy as np
@@ -10,10 +9,9 @@ from cards_env.cards.game import CardsGame, MazeGame
 from cards_env.storage import Arrays
 from cards_env.text import WIDTH, decode
 from cards_env.views.replies import without_marks
-from cards_env.views.text import TextView
+from cards_env.views.text import SAY, TextView
 
 LARGEST_MAP = 4000  # squares, walls included
-SAY = re.compile(r"say\b:?(.+)", re.IGNORECASE)
 GOAL = (
     "You and a partner are looking for one card, the Ace of Spades, in a maze. You move at the same time and cannot "
     "see each other. You win together when {win}. Win in as few moves as you can: after {limit} you lose. Saying "

@@ -2,9 +2,11 @@
 
 from functools import cache
 from itertools import permutations
+from typing import NamedTuple
 
 import numpy as np
 
+from cards_env.game import Status
 from cards_env.kernels import at, draw, fork, inlined, kernel
 from cards_env.reference.contexts import triple_pool
 from cards_env.reference.game import HSL_RANGE, OBJECTS
@@ -12,10 +14,33 @@ from cards_env.reference.game import HSL_RANGE, OBJECTS
 ORDERS = np.array(list(permutations(range(OBJECTS))))  # the object shown at each position; object 0 is the target
 POSITIONS = ORDERS.argsort(1)  # the position of each object
 SCALE = 1 / np.array(HSL_RANGE, np.float32)
-# What the rules keep about each round. The first four are also the counters of its random draws.
-SPEAKER_ORDER, LISTENER_ORDER, NOISE, CONDITION, ROUND = range(5)
-CONTEXT = 5  # the counter of the context's own stream
+SPEAKER_ORDER, LISTENER_ORDER, CONDITION, CONTEXT = 0, 1, 3, 5  # the counters of a round's random draws
 LIGHTNESS = 50
+
+
+class State(NamedTuple):
+    """A row for each round. The arrays from `speaker_objects` to `listener_turn` are the seats' observations."""
+
+    speaker_order: np.ndarray  # a row of ORDERS
+    listener_order: np.ndarray
+    condition: np.ndarray
+    spoke: np.ndarray  # whether the speaker moved in the last step
+    speaker_objects: np.ndarray
+    target: np.ndarray
+    speaker_turn: np.ndarray
+    listener_objects: np.ndarray
+    message: np.ndarray
+    listener_turn: np.ndarray
+    picked: np.ndarray
+    status: Status
+
+
+class Source(NamedTuple):
+    """Where generated objects come from."""
+
+    pool: np.ndarray  # empty where the objects come from a corpus, and are left to the caller
+    condition: int  # -1 for an even mix
+    triples: np.ndarray  # scratch, (games, cells)
 
 
 @cache
@@ -50,22 +75,13 @@ def _show(triples: np.ndarray, mine: int, yours: int, speakers: np.ndarray, list
 
 
 @kernel
-def _generate(
-    games: np.ndarray,
-    key: int,
-    numbers: np.ndarray,
-    pool: np.ndarray,
-    condition: int,
-    rounds: np.ndarray,
-    triples: np.ndarray,
-    speaker_objects: np.ndarray,
-    listener_objects: np.ndarray,
-) -> None:
+def _generate(state: State, source: Source, games: np.ndarray, key: int, numbers: np.ndarray) -> None:
     """Writes the objects' hue and saturation. Their lightness never changes."""
+    pool, condition, triples = source
     (conditions, count), cells = pool.shape, triples.shape[1]
     for row, i in enumerate(games):
         its_key = fork(key, numbers[i])
-        chosen = rounds[i, CONDITION] = condition if condition >= 0 else draw(its_key, CONDITION, conditions)
+        chosen = state.condition[i] = condition if condition >= 0 else draw(its_key, CONDITION, conditions)
         if cells == 1:  # a constant size lets the compiler unroll
             _choose_triples(triples[at(row)], fork(its_key, CONTEXT), chosen * count, count, 1)
         else:
@@ -78,45 +94,27 @@ def _generate(
         triples.flat[slot] = alike + (choice & 1) * (triple - alike)
     for row, game in enumerate(games):
         i = at(game)
-        mine, yours = rounds[i, SPEAKER_ORDER], rounds[i, LISTENER_ORDER]
+        mine, yours = state.speaker_order[i], state.listener_order[i]
         if cells == 1:
-            _show(triples[at(row)], mine, yours, speaker_objects[i], listener_objects[i], 1)
+            _show(triples[at(row)], mine, yours, state.speaker_objects[i], state.listener_objects[i], 1)
         else:
-            _show(triples[at(row)], mine, yours, speaker_objects[i], listener_objects[i], 9)
+            _show(triples[at(row)], mine, yours, state.speaker_objects[i], state.listener_objects[i], 9)
 
 
 @kernel
-def deal(
-    pool: np.ndarray,  # empty where the objects come from a corpus, and are left to the caller
-    condition: int,  # -1 for an even mix
-    triples: np.ndarray,  # scratch, (games, cells)
-    speaker_objects: np.ndarray,
-    listener_objects: np.ndarray,
-    speaker_target: np.ndarray,
-    rounds: np.ndarray,
-    speaker_turn: np.ndarray,
-    listener_message: np.ndarray,
-    listener_turn: np.ndarray,
-    secret: np.ndarray,
-    reward: np.ndarray,
-    success: np.ndarray,
-    terminated: np.ndarray,
-    moves: np.ndarray,
-    games: np.ndarray,
-    key: int,
-    numbers: np.ndarray,
-) -> None:
+def deal(state: State, source: Source, games: np.ndarray, key: int, numbers: np.ndarray) -> None:
+    status = state.status
     for game in games:
         i = at(game)
         its_key = fork(key, numbers[i])
-        mine, yours = draw(its_key, SPEAKER_ORDER, len(ORDERS)), draw(its_key, LISTENER_ORDER, len(ORDERS))
-        rounds[i, SPEAKER_ORDER], rounds[i, LISTENER_ORDER], rounds[i, NOISE] = mine, yours, fork(its_key, NOISE)
+        mine = state.speaker_order[i] = draw(its_key, SPEAKER_ORDER, len(ORDERS))
+        yours = state.listener_order[i] = draw(its_key, LISTENER_ORDER, len(ORDERS))
         for position in range(OBJECTS):
-            speaker_target[i, position] = ORDERS[at(mine), position] == 0
-        for byte in range(listener_message.shape[1]):
-            listener_message[i, byte] = 0
-        secret[i] = POSITIONS[at(yours), 0]
-        speaker_turn[i, 0], listener_turn[i, 0] = 1, 0
-        reward[i], success[i], terminated[i], moves[i] = 0, False, False, 0
-    if pool.size:
-        _generate(games, key, numbers, pool, condition, rounds, triples, speaker_objects, listener_objects)
+            state.target[i, position] = ORDERS[at(mine), position] == 0
+        for byte in range(state.message.shape[1]):
+            state.message[i, byte] = 0
+        status.secret[i] = POSITIONS[at(yours), 0]
+        state.speaker_turn[i, 0], state.listener_turn[i, 0] = 1, 0
+        status.reward[i], status.success[i], status.terminated[i], status.moves[i] = 0, False, False, 0
+    if source.pool.size:
+        _generate(state, source, games, key, numbers)

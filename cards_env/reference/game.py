@@ -1,5 +1,6 @@
 """The public description of a reference game, and the reading of its observations."""
 
+from math import isqrt
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ from gymnasium import spaces
 
 from cards_env.errors import InputError, whole_number
 from cards_env.game import Game
+from cards_env.reference.colors import hsl_to_rgb
 from cards_env.storage import Arrays
 from cards_env.text import WIDTH, decode
 
@@ -23,7 +25,7 @@ class ReferenceGame(Game):
     turns = ((SPEAKER,), (LISTENER,))
     max_cycles = 1
     outcome = "success"
-    secrets = OBJECTS
+    secrets: int = OBJECTS
     prose = "cards_env.reference.text_view:ReferenceTextView"
 
     def __init__(self, name: str, kind: str, symbols: int | None = None, message_length: int | None = None) -> None:
@@ -70,3 +72,14 @@ class ReferenceGame(Game):
     def texts(self, observations: Arrays) -> Any:
         """What the listener has heard: a text, or a list of them for a batch."""
         return decode(observations["message"])
+
+    def heard(self, observation: Arrays) -> str:
+        """What the listener of one round has heard, on one line: a text, or the numbers of symbols."""
+        if self.symbols:
+            return " ".join(map(str, observation["message"].nonzero()[0] % self.symbols))
+        return " ".join(self.texts(observation).split())
+
+    def rgb(self, observation: Arrays) -> np.ndarray:
+        """The objects of one round, as uint8 (objects, rows, columns, 3)."""
+        side = isqrt(self.cells)
+        return np.rint(255 * hsl_to_rgb(self.contexts(observation))).astype(np.uint8).reshape(OBJECTS, side, side, 3)

@@ -1,12 +1,8 @@
 """The reference games in words, with the colours as numbers or as a picture. Objects are numbered from 1."""
 
 import re
-from math import isqrt
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from cards_env.reference.colors import hsl_to_rgb
 from cards_env.reference.game import LISTENER, OBJECTS, SPEAKER, ReferenceGame
 from cards_env.storage import Arrays
 from cards_env.text import WIDTH
@@ -50,28 +46,16 @@ class ReferenceTextView(TextView):
             lines = [f"{self.noun.title()} {number}: {_in_numbers(cells)}" for number, cells in enumerate(objects, 1)]
         if self.seat == SPEAKER:
             lines.append(f"The target is {self.noun} {self.game.targets(observation) + 1}.")
-        elif heard := self.message(observation):
+        elif heard := self.game.heard(observation):
             lines.append(f'The speaker says: "{heard}"')
         else:
             lines.append("The speaker says nothing.")
         return "\n".join(lines)
 
-    def message(self, observation: Arrays) -> str:
-        if self.game.symbols:
-            return " ".join(map(str, observation["message"].nonzero()[0] % self.game.symbols))
-        return " ".join(self.game.texts(observation).split())
-
     def picture(self, observation: Arrays) -> "Image | None":
         from cards_env.reference.picture import draw_objects
 
-        return draw_objects(self.rgb(observation)) if self.colors == "picture" else None
-
-    def rgb(self, observation: Arrays) -> np.ndarray:
-        """uint8 (objects, rows, columns, 3)."""
-        side = isqrt(self.game.cells)
-        return (
-            np.rint(255 * hsl_to_rgb(self.game.contexts(observation))).astype(np.uint8).reshape(OBJECTS, side, side, 3)
-        )
+        return draw_objects(self.game.rgb(observation)) if self.colors == "picture" else None
 
     def moves(self, observation: Arrays) -> dict[str, int]:
         if self.seat == LISTENER:

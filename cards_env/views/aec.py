@@ -4,7 +4,6 @@ from typing import Any
 
 import pettingzoo
 
-from cards_env.storage import Arrays
 from cards_env.views.two_seats import TwoSeats
 
 
@@ -12,13 +11,13 @@ class AECView(TwoSeats, pettingzoo.AECEnv):
     agent_selection: str
 
     def reset(self, seed: int | None = None, options: dict | None = None) -> None:
-        self._start(seed)
+        self._start(seed, options)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self._skip_agent_selection = None
         self._publish(0.0, False, False, False)
 
-    def observe(self, agent: str) -> Arrays:
-        return self.batch.observe_one(self.game.check_seat(agent))
+    def observe(self, agent: str) -> Any:
+        return self.observers[self.game.check_seat(agent)].first()
 
     def step(self, action: Any) -> None:
         self._check_running()
@@ -28,22 +27,22 @@ class AECView(TwoSeats, pettingzoo.AECEnv):
             return
         self.batch.put_one(seat, action)
         self._cumulative_rewards[seat] = 0.0
-        movers = self.game.turns[self.batch.turn]
-        if seat == movers[-1]:
-            self._publish(*self._advance())
+        if seat == (last := next(reversed(self._movers))):
+            self._publish(*self._advance(self._movers))
             self._accumulate_rewards()
         else:
             self._clear_rewards()
-            self.agent_selection = movers[-1]
+            self.agent_selection = last
 
     def _publish(self, reward: float, terminated: bool, truncated: bool, success: bool) -> None:
         self.rewards = dict.fromkeys(self.agents, reward)
         self.terminations = dict.fromkeys(self.agents, terminated)
         self.truncations = dict.fromkeys(self.agents, truncated)
-        self.infos = {seat: {"success": success} for seat in self.agents}
-        self.agent_selection = self.game.turns[self.batch.turn][0]
+        self.infos = self._infos(success)
+        self._movers = self.batch.turns.movers(self.batch.live)
+        self.agent_selection = next(iter(self._movers or self.agents))
 
 
 def env(game: str, render_mode: str | None = None, **options: Any) -> AECView:
-    """A game in which the seats act one after another."""
+    """A game in which the seats act one after another. `options` are the game's, `view` and `flat`."""
     return AECView(game, render_mode, **options)

@@ -10,6 +10,7 @@ from gymnasium import spaces
 from cards_env.errors import one_of
 from cards_env.game import Game
 from cards_env.storage import Arrays
+from cards_env.text import SayOrDo, decode, is_cut, is_text
 from cards_env.views.replies import MARKS, answer_in
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 COLORS = ("numbers", "picture")
 MOVES_RECALLED, MESSAGES_RECALLED = 12, 20
+SAY = re.compile(r"say\b:?(.+)", re.IGNORECASE)
 
 
 class TextView:
@@ -36,16 +38,24 @@ class TextView:
         return f"You are {self.seat} in the cooperative game {self.game.name}. {type(self.game).__doc__ or ''}".strip()
 
     def describe(self, observation: Arrays) -> str:
-        return "\n".join(f"{key}: {np.asarray(value).tolist()}" for key, value in observation.items())
+        boxes = self.game.observation_space(self.seat)
+        return "\n".join(
+            f'{key}: "{" ".join(decode(value).split())}"' if is_text(boxes[key]) else f"{key}: {value.tolist()}"
+            for key, value in zip(observation, map(np.asarray, observation.values()), strict=True)
+        )
 
     def moves(self, observation: Arrays) -> dict[str, int]:
         """The legal moves by name, each with its action. Free text is not among them."""
         space = self.game.action_space(self.seat)
-        legal = observation.get("action_mask", np.ones(space.n if isinstance(space, spaces.Discrete) else 0))
+        count = space.n if isinstance(space, spaces.Discrete) else space.choices if isinstance(space, SayOrDo) else 0
+        legal = observation.get("action_mask", np.ones(count))[:count]
         return {str(action): action for action in np.flatnonzero(legal).tolist()}
 
     def legal(self, observation: Arrays) -> str:
         space = self.game.action_space(self.seat)
+        if isinstance(space, SayOrDo):
+            moves = ", ".join(self.moves(observation))
+            return f'Legal moves: {moves + ", or " * bool(moves)}"say" and then your own words.'
         if isinstance(space, spaces.Discrete):
             return f"Legal moves: {', '.join(self.moves(observation))}."
         return f"A move is {len(space.nvec)} numbers from 0 to {space.nvec.min() - 1}, with spaces between."
@@ -65,7 +75,9 @@ class TextView:
     def action(self, answer: str, observation: Arrays) -> Any:
         """The action that `answer` names, or None."""
         space, plain = self.game.action_space(self.seat), " ".join(answer.casefold().split()).strip(MARKS + ".!")
-        if isinstance(space, spaces.Discrete):
+        if isinstance(space, SayOrDo) and (speech := SAY.fullmatch(answer)):
+            return None if is_cut(text := speech[1].strip(MARKS)) else text or None
+        if isinstance(space, spaces.Discrete | SayOrDo):
             return {name.casefold(): action for name, action in self.moves(observation).items()}.get(plain)
         if re.fullmatch(r"[0-9]{1,9}( [0-9]{1,9})*", plain):
             numbers = np.array(plain.split(), np.int64)

@@ -8,24 +8,32 @@ from gymnasium import spaces
 from cards_env.batch import make_batch
 from cards_env.errors import InputError, whole_number
 from cards_env.game import MAX_CYCLES
-from cards_env.views.screen import METADATA, Screen
+from cards_env.storage import Arrays
+from cards_env.views.observer import observer_of
+from cards_env.views.resetting import check_reset_options
+from cards_env.views.screen import METADATA, SPECTATOR, Screen
 
 
 class TwoSeats:
-    def __init__(self, game: str, render_mode: str | None = None, **options: Any) -> None:
+    def __init__(
+        self, game: str, render_mode: str | None = None, view: str = SPECTATOR, flat: bool = False, **options: Any
+    ) -> None:
         self.batch = make_batch(game, 1, False, **options)
         self.game = self.batch.game
-        self.screen = Screen(self.batch.rules, render_mode)
+        self.screen = Screen(self.batch.rules, render_mode, view)
+        self.flat = flat
+        self.observers = {seat: observer_of(self.batch, seat, flat) for seat in self.game.seats}
         self.render_mode = render_mode
-        self.metadata = {**METADATA, "name": self.game.name, "is_parallelizable": len(self.game.turns) == 1}
+        together = all(map(self.batch.turns.always_moves, self.game.seats))
+        self.metadata = {**METADATA, "name": self.game.name, "is_parallelizable": together}
         self.possible_agents = list(self.game.seats)
         self.agents: list[str] = []
-        self.observation_spaces: dict[str, Any] = self.game.observation_spaces
+        self.observation_spaces: dict[str, Any] = {seat: each.space for seat, each in self.observers.items()}
         self.action_spaces: dict[str, Any] = self.game.action_spaces
         self.state_space = self.game.state_space
 
     def observation_space(self, agent: str) -> spaces.Space:
-        return self.game.observation_space(agent)
+        return self.observation_spaces[self.game.check_seat(agent)]
 
     def action_space(self, agent: str) -> spaces.Space:
         return self.game.action_space(agent)
@@ -39,7 +47,7 @@ class TwoSeats:
         self.batch.rules.max_cycles = whole_number("max_cycles", value, 1, MAX_CYCLES)
 
     def state(self) -> np.ndarray:
-        return self.batch.rules.state(0)
+        return self.batch.state()[0]
 
     def render(self) -> Any:
         return self.screen.render()
@@ -47,7 +55,9 @@ class TwoSeats:
     def close(self) -> None:
         self.screen.close()
 
-    def _start(self, seed: int | None) -> None:
+    def _start(self, seed: int | None, options: dict | None) -> None:
+        if options:
+            check_reset_options(self.game.name, options)
         self.batch.start(seed)
         self.agents = list(self.game.seats)
         if self.render_mode == "human":
@@ -57,11 +67,16 @@ class TwoSeats:
         if not self.agents:
             raise InputError("No game is running. Call reset() before step().")
 
-    def _advance(self) -> tuple[float, bool, bool, bool]:
+    def _infos(self, success: bool) -> dict[str, dict[str, Any]]:
+        if self.flat:
+            return {seat: {"success": success} | each.info() for seat, each in self.observers.items()}
+        one, other = self.game.seats
+        return {one: {"success": success}, other: {"success": success}}
+
+    def _advance(self, movers: Arrays) -> tuple[float, bool, bool, bool]:
         """Plays the stored actions. Returns the reward, terminated, truncated and success."""
         batch, rules = self.batch, self.batch.rules
-        rules.step(batch.live)
-        batch.turn = (batch.turn + 1) % len(self.game.turns)
+        batch.advance(batch.live, movers)
         if self.render_mode == "human":
             self.render()
         return rules.reward.item(), rules.terminated.item(), rules.truncated.item(), rules.success.item()

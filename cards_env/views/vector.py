@@ -1,5 +1,6 @@
 """Gymnasium's vector interface: one seat of many games, stepped natively."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,8 @@ from gymnasium.vector.utils import batch_space
 
 from cards_env.agents import AgentName
 from cards_env.errors import InputError, one_of
-from cards_env.storage import Arrays
+from cards_env.views.observer import observer_of
+from cards_env.views.resetting import GeneratorSeeds, check_reset_options
 from cards_env.views.screen import METADATA, Screen
 from cards_env.views.seat import Seat
 
@@ -22,6 +24,8 @@ class VectorSeatEnv(VectorEnv):
         partner: AgentName | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         render_mode: str | None = None,
+        view: str | None = None,
+        flat: bool = False,
         **options: Any,
     ) -> None:
         self.closed = True  # until there is a screen: Gymnasium 1.2 closes even an env that failed to build
@@ -30,39 +34,70 @@ class VectorSeatEnv(VectorEnv):
         self.metadata = {**METADATA, "autoreset_mode": self.autoreset_mode}
         self.seat = Seat(game, num_envs, seat, partner, **options)
         self.game = self.seat.game
-        self.screen, self.closed = Screen(self.seat.rules, render_mode), False
+        self.observer = observer_of(self.seat.batch, self.seat.name, flat)
+        self.screen, self.closed = Screen(self.seat.rules, render_mode, view or self.seat.name), False
         self.render_mode = render_mode
         self.num_envs = num_envs
-        self.single_observation_space = self.game.observation_space(self.seat.name)
+        self.single_observation_space = self.observer.space
         self.single_action_space = self.game.action_space(self.seat.name)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
         self._finished = np.zeros(num_envs, bool)  # over, and not yet dealt again
+        self._seeds = GeneratorSeeds()
 
-    def reset(self, *, seed: int | None = None, options: dict | None = None) -> tuple[Arrays, dict[str, Any]]:
-        if isinstance(seed, list | tuple):
-            raise InputError("This vector env takes one seed, from which every game gets a deal of its own.")
-        super().reset(seed=seed)
-        if options and "reset_mask" in options:
-            self.seat.batch.check_started()
-            fresh = np.asarray(options["reset_mask"], bool)
-            self.seat.restart(fresh)
-            self._finished &= ~fresh
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: dict | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        """With one seed, game i plays that seed's deal i. With a list, each plays as a single env would."""
+        seat, options = self.seat, options or {}
+        check_reset_options(self.game.name, options)
+        fresh = np.ones(self.num_envs, bool)
+        if "reset_mask" in options:
+            seat.batch.check_started()
+            fresh = self._one_a_game("reset_mask", np.asarray(options["reset_mask"], bool))
+        if np.ndim(seed):  # type: ignore[arg-type]
+            self._reset_each(fresh, self._one_a_game("A list of seeds", np.array(seed, object)))
         else:
-            self.seat.reset(seed)
-            self._finished.fill(False)
+            super().reset(seed=seed)  # type: ignore[arg-type]
+            one = self._seeds.seed_for(self, seed)  # type: ignore[arg-type]
+            if "reset_mask" not in options:
+                seat.reset(one)
+            elif one is None:
+                seat.restart(fresh)
+            else:
+                seat.reseed(fresh, one)
+        self._finished = self._finished > fresh
         return self._observe(), self._info()
 
-    def step(self, actions: Any) -> tuple[Arrays, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
+    def _reset_each(self, fresh: np.ndarray, seeds: np.ndarray) -> None:
+        """A game whose seed is None goes on to its next deal."""
+        if (unseen := self._seeds.seed_for(self, None)) is not None and self.seat.batch.seed is None:
+            self.seat.reset(unseen)
+        seeded = fresh & np.array([seed is not None for seed in seeds])
+        if (fresh > seeded).any():
+            self.seat.restart(fresh > seeded)
+        if seeded.any():
+            self.seat.reseed(seeded, seeds[seeded].tolist())
+
+    def _one_a_game(self, what: str, values: np.ndarray) -> np.ndarray:
+        if values.shape != (self.num_envs,):
+            raise InputError(
+                f"{what} has an entry for each of the {self.num_envs} games, not the shape {values.shape}."
+            )
+        return values
+
+    def step(self, actions: Any) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
         seat, rules, waiting = self.seat, self.seat.rules, self._finished
         seat.batch.check_started()
-        if self.autoreset_mode is AutoresetMode.DISABLED and waiting.any():
+        any_waiting = np.count_nonzero(waiting)
+        if any_waiting and self.autoreset_mode is AutoresetMode.DISABLED:
             raise InputError(f"Game {waiting.argmax()} is over. Call reset(options={{'reset_mask': ...}}) first.")
         seat.batch.put(seat.name, actions)
         reward = seat.advance(~waiting)
-        if waiting.any():
+        terminated, truncated = rules.terminated > waiting, rules.truncated > waiting
+        if any_waiting:
             seat.restart(waiting)
-        terminated, truncated, info = rules.terminated.copy(), rules.truncated.copy(), self._info()
+        info = self._info()
         finished = terminated | truncated
         if self.autoreset_mode is not AutoresetMode.SAME_STEP:
             self._finished = finished
@@ -84,16 +119,17 @@ class VectorSeatEnv(VectorEnv):
     def _restart_at_once(self, finished: np.ndarray, info: dict[str, Any]) -> dict[str, Any]:
         final_obs = np.full(self.num_envs, None, object)
         for index in finished.nonzero()[0].tolist():
-            final_obs[index] = self.seat.batch.observe_one(self.seat.name, index)
-        final_info = {"success": info["success"], "_success": finished.copy()}
+            final_obs[index] = self.observer.one(index)
+        final_info = {key: finished.copy() if key.startswith("_") else value for key, value in info.items()}
         self.seat.restart(finished)
         masks = {"_final_obs": finished.copy(), "_final_info": finished.copy()}
         return self._info() | {"final_obs": final_obs, "final_info": final_info} | masks
 
     def _info(self) -> dict[str, Any]:
-        return {"success": self.seat.rules.success.copy(), "_success": np.ones(self.num_envs, bool)}
+        info = {"success": self.seat.rules.success.copy(), **self.observer.info(slice(None))}
+        return info | {f"_{key}": self.seat.batch.live.copy() for key in info}  # every game has every key
 
-    def _observe(self) -> Arrays:
+    def _observe(self) -> Any:
         if self.render_mode == "human":
             self.render()
-        return self.seat.batch.observe(self.seat.name)
+        return self.observer.every()

@@ -6,10 +6,11 @@ import pytest
 
 from cards_bench import read_run
 from cards_bench.episodes import play
-from cards_bench.measures import bits_told, is_first, is_swayed, is_true
+from cards_bench.measures import bits_told, count_words, is_first, is_swayed, is_true
 from cards_bench.record import IDLE
 from cards_bench.runs import run_suite
 from cards_bench.suite import Setting, Suite
+from cards_env import BatchAgent
 
 PRIOR = np.array([0.5, 0.25, 0.25])
 LEFT, RIGHT, FLAT = [0.8, 0.2, 0.2], [0.1, 0.1, 0.7], [0.3, 0.3, 0.3]  # Pr(message | secret)
@@ -76,3 +77,50 @@ def test_the_measures_tell_the_four_partners_apart(tmp_path, game, listener):
 def test_a_partner_that_does_not_listen_is_never_swayed():
     rows = play("Cards-v0", "babbler,random", 100, channel=["open", "muted"])
     assert rows["swayed_0"].count() > 90 and rows["swayed_0"].max() == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("the darker one, isn't it?", 5),
+        ("sky_camo_than_lipstick", 4),
+        ("sky-camo.than/lipstick", 4),
+        ("skyCamoThanLipstick", 4),
+        ("skycamothanlipstick", 2),
+        ("深い青", 3),
+        ("  ?! ", 0),
+    ],
+)
+def test_words_are_counted_however_they_are_joined(text, words):
+    assert count_words(text) == words
+
+
+def saying(text):
+    class Constant(BatchAgent):
+        def act_batch(self, observations, live):
+            return [text] * len(live)
+
+    return Constant
+
+
+@pytest.mark.parametrize("game", ["ColorReference-v0", "GridReference-v0"])
+def test_a_constant_message_tells_nothing(game):
+    nonsense, colour = (play(game, [saying(text), "random"], 600) for text in ("zzzz", "green"))
+    assert not nonsense["true_0"].any() and not nonsense["bits_0"].any()
+    assert colour["bits_0"].mean() <= 0
+
+
+def test_a_message_that_is_cut_is_counted():
+    fits, cut = (play("ColorReference-v0", [saying("é" * length), "random"], 3) for length in (256, 257))
+    assert fits["cut_0"].tolist() == [0] * 3 and cut["cut_0"].tolist() == [1] * 3
+
+
+def test_talk_is_measured_on_a_muted_channel_that_is_scored():
+    opened, muted = (play("Cards-v0", "babbler,random", 20, channel=channel) for channel in ("open", "muted"))
+    assert muted["messages_0"].sum() > 100 and muted["true_0"].notna().all() and opened["messages_0"].sum() > 100
+
+
+def test_measures_do_not_depend_on_how_many_messages_are_read_at_once(monkeypatch):
+    whole = play("Cards-v0", "babbler,truthful", 60, english=True)
+    monkeypatch.setattr("cards_bench.measures.MESSAGES_AT_ONCE", 100)
+    pd.testing.assert_frame_equal(play("Cards-v0", "babbler,truthful", 60, english=True), whole)

@@ -5,8 +5,7 @@ import pytest
 from PIL import Image
 
 import cards_env
-from cards_env import BatchAgent, InputError, film
-from cards_env.cards.table import PLACE
+from cards_env import BatchAgent, InputError, gif
 
 
 class Talker(BatchAgent):
@@ -24,7 +23,7 @@ def test_text_shows_the_players_the_card_and_what_was_said():
     env.reset(seed=0)
     env.step({"player_0": env.game.action_names().index("say top"), "player_1": env.game.search})
     lines, rules = env.render().split("\n"), env.batch.rules
-    squares = env.game.world.board.squares[[*rules.players[:, 0, PLACE], rules.card[0]]]
+    squares = env.game.world.board.squares[[*(player.place[0] for player in rules.state.players), rules.state.card[0]]]
     assert [lines[row][column] for row, column in squares] == ["0", "1", "A"]
     assert lines[-2].endswith("says 'top'") and "says" not in lines[-1]
 
@@ -42,18 +41,18 @@ def test_a_heat_map_darkens_as_a_belief_sharpens():
 
 def test_a_gif_has_a_frame_for_each_move_with_the_beliefs(tmp_path):
     assert cards_env.save_gif(tmp_path / "a.gif", "Cards-v0", [Talker, Talker], max_cycles=3) == (False, 3)
-    with Image.open(tmp_path / "a.gif") as gif:
-        assert (gif.n_frames, gif.info["duration"]) == (4, 500) and gif.width > 800
-        gif.seek(1)
-        assert gif.info["duration"] == 1500  # time to read what was said
+    with Image.open(tmp_path / "a.gif") as saved:
+        assert (saved.n_frames, saved.info["duration"]) == (4, 500) and saved.width > 800
+        saved.seek(1)
+        assert saved.info["duration"] == 1500  # time to read what was said
     assert [path.name for path in tmp_path.iterdir()] == ["a.gif"]
 
 
 def test_a_long_game_is_thinned_and_keeps_its_end(tmp_path, monkeypatch):
-    monkeypatch.setattr(film, "MOST_FRAMES", 4)
+    monkeypatch.setattr(gif, "MOST_FRAMES", 4)
     cards_env.save_gif(tmp_path / "a.gif", "CardsMaze-v0", [Talker, "random"], max_cycles=9)
-    with Image.open(tmp_path / "a.gif") as gif:
-        assert gif.n_frames == 4  # moves 0, 4, 8 and 9
+    with Image.open(tmp_path / "a.gif") as saved:
+        assert saved.n_frames == 4  # moves 0, 4, 8 and 9
 
 
 def test_any_game_saves_and_a_bad_team_is_named(tmp_path):

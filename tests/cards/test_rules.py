@@ -8,7 +8,6 @@ from scipy.stats import chisquare
 
 import cards_env
 from cards_env.cards import Board
-from cards_env.cards.table import PLACE
 
 SEATS = ("player_0", "player_1")
 GAMES = ("Cards-v0", "CardsMaze-v0")
@@ -93,10 +92,11 @@ class SquarePlayer(PlainPlayer):
 
 
 class PlainGame:
-    def __init__(self, rules, index):
+    def __init__(self, batch, index):
+        rules = batch.rules
         kind = RegionPlayer if rules.game.name == "Cards-v0" else SquarePlayer
-        self.players = [kind(rules.game, place, rules.card[index]) for place in rules.players[:, index, PLACE]]
-        self.game, self.muted, self.moves = rules.game, rules.channel == "muted", 0
+        self.players = [kind(rules.game, each.place[index], rules.state.card[index]) for each in rules.state.players]
+        self.game, self.muted, self.moves = rules.game, batch.channel.muted, 0
 
     def step(self, actions):
         for player, partner, action in zip(self.players, self.players[::-1], actions, strict=True):
@@ -125,7 +125,7 @@ def test_random_play_agrees_with_the_plain_rules(name, options):
     count, rng, endings = 12, np.random.default_rng(0), Counter()
     batch = cards_env.make_batch(name, count, max_cycles=40, **options)
     observations = batch.reset(seed=0)
-    plain = [PlainGame(batch.rules, index) for index in range(count)]
+    plain = [PlainGame(batch, index) for index in range(count)]
     for _ in range(130):
         assert all(each.agrees_with(observations, index) for index, each in enumerate(plain))
         # Masked actions are drawn too, at a lower rate.
@@ -142,8 +142,12 @@ def test_random_play_agrees_with_the_plain_rules(name, options):
                 assert each.agrees_with(info["final_obs"], finished)
                 finished += 1
                 endings[won] += 1
-                plain[index] = PlainGame(batch.rules, index)
+                plain[index] = PlainGame(batch, index)
     assert endings[False] and (endings[True] or "board" not in options)
+
+
+def places_in(env):
+    return [int(player.place[0]) for player in env.batch.rules.state.players]
 
 
 def dealt(name, wanted, **options):
@@ -152,7 +156,7 @@ def dealt(name, wanted, **options):
     rules = env.batch.rules
     for seed in range(10_000):
         env.reset(seed=seed)
-        if wanted(*rules.players[:, 0, PLACE].tolist(), int(rules.card[0])):
+        if wanted(*places_in(env), int(rules.state.card[0])):
             return env
     raise AssertionError("no such deal")
 
@@ -173,7 +177,7 @@ def test_standing_with_the_card_wins_only_once_both_have_searched():
 
 def test_a_finder_who_has_left_must_come_back():
     env = dealt("Cards-v0", lambda *places: len(set(places)) == 1)
-    home, search = int(env.batch.rules.card[0]), env.game.search
+    home, search = int(env.batch.rules.state.card[0]), env.game.search
     away = int(env.game.world.adjacent[home].argmax())
     assert [play(env, search, home), play(env, away, search), play(env, home, home)] == [GOES_ON, GOES_ON, WON]
 
@@ -190,7 +194,7 @@ def test_a_walk_round_the_yard():
     env = dealt("CardsMaze-v0", lambda *places: places == (4, 3, 1), board=YARD, regions=3)
     up, _, left, right, wait = range(5)
     step = (-0.001, False, False, False)
-    assert play(env, right, left) == step and env.batch.rules.players[:, 0, PLACE].tolist() == [4, 2]
+    assert play(env, right, left) == step and places_in(env) == [4, 2]
     assert [play(env, up, left), play(env, up, up), play(env, right, wait)] == [step, step, WON]
 
 
@@ -205,7 +209,7 @@ def test_players_and_card_start_on_independent_uniform_squares(name):
     batch = cards_env.make_batch(name, 30_000)
     batch.start(seed=0)
     rules, world = batch.rules, batch.game.world
-    places = [*rules.players[:, :, PLACE], rules.card]
+    places = [*(player.place for player in rules.state.players), rules.state.card]
     chance = world.sizes / 231 if name == "Cards-v0" else np.full(231, 1 / 231)
     assert all(chisquare(np.bincount(each), chance * len(each)).pvalue > 0.001 for each in places)
     regions = places if name == "Cards-v0" else world.region_of[np.array(places)]
@@ -226,7 +230,7 @@ def test_a_scrambled_channel_keeps_the_timing_and_loses_the_content(name):
     }
     seen = batch.step(actions)[0]
     heard = game.field(seen["player_1"], "just_heard")
-    assert (heard.sum(1) == speaks).all() and chisquare(heard.sum(0)).pvalue > 0.001
+    assert (heard.sum(1) == speaks).all() and heard.sum(0) / 2000 == pytest.approx([0.2] * 5, abs=0.035)
     assert game.field(seen["player_0"], "said").sum(0).tolist() == [0, 0, 2000, 0, 0]
 
 

@@ -7,6 +7,7 @@ import gymnasium
 import pytest
 
 import cards_env
+from toy_games import TOYS, toys  # noqa: F401
 
 VARIANTS = [
     ("Cards-v0", {"english": True, "vocabulary": "full"}),
@@ -33,11 +34,13 @@ class Case(NamedTuple):
 
 
 @pytest.fixture(
-    params=[(name, {}) for name in cards_env.games()] + VARIANTS,
+    params=[(name, {}) for name in [*cards_env.games(), *TOYS]] + VARIANTS,
     ids=lambda case: "-".join([case[0], *case[1]]),
 )
 def case(request):
     name, options = request.param
+    if name in TOYS:
+        request.getfixturevalue("toys")
     limit = {"max_cycles": SHORT} if "max_cycles" in cards_env.registry.game_options(name) else {}
     return Case(name, options | limit)
 

@@ -1,5 +1,6 @@
 """Every view tells the same story as the bare rules: rewards, last observations, last infos and time limits."""
 
+import itertools
 import zlib
 
 import numpy as np
@@ -49,12 +50,16 @@ def by_the_rules(case, deal):
     def seen(seat):
         return {key: array[0].copy() for key, array in rules.observations[seat].items()}
 
-    while not (rules.terminated[0] or rules.truncated[0]):
-        for movers in game.turns:
-            for seat in movers:
-                rules.actions[seat][0] = players[seat].act(seen(seat))
-            rules.step(np.ones(1, bool))
-            total += rules.reward.item()
+    for turn in itertools.cycle(game.turns):
+        movers = turn if rules.to_move(game.seats[0]) is None else [s for s in game.seats if rules.to_move(s)[0]]
+        for seat in movers:
+            rules.actions[seat][0] = players[seat].act(seen(seat))
+        rules.step(np.ones(1, bool))
+        for seat in rules.spoken().keys() & set(movers):
+            rules.overhear(seat, rules.spoken()[seat])
+        total += rules.reward.item()
+        if rules.terminated[0] or rules.truncated[0]:
+            break
     ending = rules.terminated.item(), rules.truncated.item(), rules.success.item()
     return {seat: (total, seen(seat), *ending) for seat in game.seats}
 
@@ -72,7 +77,7 @@ def row(observations, index):
 
 def test_the_script_meets_every_kind_of_ending(case):
     """As (terminated, truncated, success). Blind moves seldom win on a large board."""
-    endings = {by_the_rules(case, deal).popitem()[1][2:] for deal in range(DEALS)}
+    endings = {by_the_rules(case, deal).popitem()[1][2:] for deal in range(3 * DEALS)}
     win, wrong_pick, time_limit = (True, False, True), (True, False, False), (False, True, False)
     if "regions" in case.options:
         assert win in endings
@@ -191,8 +196,10 @@ def test_batch(case):
     totals, played = {seat: np.zeros(3) for seat in game.seats}, np.zeros(3, int)
     while played.min() < 2:
         actions = {
-            seat: np.array([team[seat].act(row(observations[seat], at)) for at, team in enumerate(players)])
-            for seat in game.turns[batch.turn]
+            seat: [
+                team[seat].act(row(observations[seat], at)) if games[at] else None for at, team in enumerate(players)
+            ]
+            for seat, games in batch.movers().items()
         }
         observations, rewards, terminated, truncated, info = batch.step(actions)
         for seat in game.seats:

@@ -46,7 +46,7 @@ def test_rendering(case):
 
 def test_simultaneous_games_convert_from_aec(case):
     env = case.env()
-    assert env.metadata["is_parallelizable"] == (len(env.game.turns) == 1)
+    assert env.metadata["is_parallelizable"] == (len(env.game.turns[0]) == 2)
     if env.metadata["is_parallelizable"]:
         conformance.parallel_api_test(aec_to_parallel(env), num_cycles=50)
 

@@ -12,6 +12,12 @@ from cards_env.sb3 import make_vec_env
 MAKERS = [cards_env.parallel_env, cards_env.env, cards_env.make_batch, cards_env.make_game, make_vec_env]
 
 
+def opening_seed(case):
+    """A seed with which the first seat has the first move."""
+    batch = case.make_batch()
+    return next(seed for seed in range(99) if batch.reset(seed) and batch.game.seats[0] in batch.movers())
+
+
 def names(error, *words):
     return all(word in str(error.value) for word in words)
 
@@ -60,14 +66,14 @@ def test_an_action_outside_its_space(case, bad):
         (vector, both),
         (sb3, both),
     ]:
-        env.reset()
+        env.reset() if env is sb3 else env.reset(seed=opening_seed(case))
         with pytest.raises(InputError, match=rf"(?s)Bad action for {seat}.*from 0 to \d+"):
             env.step(given)
 
 
 def test_a_missing_or_strange_seat_among_the_actions(case):
     env = case.parallel_env()
-    env.reset(seed=0)
+    env.reset(seed=opening_seed(case))
     with pytest.raises(InputError, match=f"No action for {env.agents[0]}"):
         env.step({})
     with pytest.raises(InputError, match=f"dealer_0.*{env.agents[0]}"):

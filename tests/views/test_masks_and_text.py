@@ -30,7 +30,7 @@ def test_the_mask_permits_exactly_the_actions_that_do_something(name, number):
         twin = copy.deepcopy(batch, {id(game): game})
         seen = twin.step({seat: np.full(64, action), other: np.full(64, game.search)})[0]
         heard = game.field(seen[other], "just_heard").any(1)
-        return heard | (twin.rules.players[number, :, 0] != batch.rules.players[number, :, 0]).astype(bool)
+        return heard | (twin.rules.state.players[number].place != batch.rules.state.players[number].place)
 
     for _ in range(4):  # the first is the reset's
         useful = np.column_stack([outcome(action) | (action == game.search) for action in range(choices)])

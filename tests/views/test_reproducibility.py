@@ -86,7 +86,7 @@ def test_games_in_a_batch_differ_and_the_batch_repeats(case):
     def states(seed, games=32):
         batch = case.make_batch(games)
         batch.reset(seed)
-        return np.array([batch.rules.state(index) for index in range(games)])
+        return batch.state()
 
     seeded_apart = np.vstack([states(seed, 1) for seed in range(32)])
     assert len(np.unique(states(0), axis=0)) >= 0.7 * len(np.unique(seeded_apart, axis=0)) > 1

@@ -1,13 +1,12 @@
 """One deal, played by a person and an agent."""
 
-import numpy as np
-
 from cards_bench.agent_process import TIMEOUT
 from cards_bench.play.scenes import scene_for
 from cards_bench.players import Move
 from cards_bench.record import Record
-from cards_bench.referee import put, seat_player
+from cards_bench.referee import Seated, recorded_step, seat_player
 from cards_env import Batch
+from cards_env.rollout import Rollout
 from cards_env.streams import stream_key
 
 
@@ -18,6 +17,7 @@ class Episode:
         self.batch, self.rules, self.game, self.seat, self.number = batch, batch.rules, batch.game, seat, number
         self.other = self.game.partner_of(seat)
         self.partner = seat_player(partner, self.game, self.other, TIMEOUT)
+        self.rollout = Rollout(batch, {self.other: Seated(self.partner)})
         self.record, self.scene = Record(self.rules), scene_for(self.game, seat)
         self.moves: list[int | str] = []  # the person's
         batch.start(seed, number)
@@ -36,21 +36,12 @@ class Episode:
         self._step({self.seat: Move([action])}, given)
         self._await_person()
 
-    def _movers(self) -> tuple[str, ...]:
-        return self.game.turns[len(self.record.actions) % len(self.game.turns)]
-
     def _await_person(self) -> None:
-        while not self.is_over and self.seat not in self._movers():
+        while not self.is_over and self.seat not in self.batch.movers():
             self._step({}, None)
 
     def _step(self, moves: dict[str, Move], given: int | str | None) -> None:
-        live = np.ones(1, bool)
-        if self.other in self._movers():
-            cue = self.rules.recorded_actions(self.other) if self.partner.traits.replay else None
-            moves[self.other] = self.partner.act(self.batch.observe(self.other), live.copy(), cue)
-            put(self.batch, self.other, moves[self.other].actions)
-        self.rules.step(live)
-        self.record.add(moves, live)
+        recorded_step(self.rollout, self.record, moves)
         self._look(given, self.record.samples[0][-1].get(self.other, {}).get("belief"))
 
     def _look(self, given: int | str | None, belief: list[float] | None) -> None:

@@ -16,7 +16,7 @@ from cards_env.storage import write_text
 
 def corpus_round(rules: Rules, game_id: str, number: int) -> dict[str, Any] | None:
     """The finished round as the listener had it. None for another kind of game, and where nothing was heard."""
-    if not isinstance(rules, ReferenceRules) or rules.game.symbols or rules.channel != "open":
+    if not isinstance(rules, ReferenceRules) or rules.game.symbols:
         return None
     if not (text := decode(rules.actions[SPEAKER][0]).strip()):
         return None

@@ -2,16 +2,12 @@
 
 from typing import Any
 
-import numpy as np
-
 from cards_env import Game, InputError, Rules, text_view
 from cards_env.cards import CardsGame, MazeGame
 from cards_env.cards.formula import Formula
-from cards_env.cards.picture import middles
-from cards_env.cards.table import PLACE
 from cards_env.drawing import data_url
 from cards_env.reference import ReferenceGame
-from cards_env.reference.dealing import LISTENER_ORDER, ORDERS, POSITIONS, SPEAKER_ORDER
+from cards_env.reference.dealing import ORDERS, POSITIONS
 from cards_env.reference.game import LISTENER, SPEAKER
 from cards_env.reference.rules import ReferenceRules
 from cards_env.reference.text_view import ReferenceTextView
@@ -67,7 +63,7 @@ class CardsScene(Scene):
     def __init__(self, game: CardsGame, seat: str) -> None:
         super().__init__(game, seat)
         self.is_maze = isinstance(game, MazeGame)
-        self.square_of = np.arange(len(game.world.board)) if self.is_maze else middles(game.world)  # for each place
+        self.square_of = game.square_of  # for each place
         if self.is_maze:
             self.links = [row[row >= 0].tolist() for row in game.world.board.neighbours]
         else:  # from each square, the places that are one move away
@@ -134,11 +130,11 @@ class CardsScene(Scene):
 
     def film(self, rules: Any, belief: list[float] | None) -> None:
         mine = self.game.seats.index(self.seat)
-        me, partner = self.square_of[rules.players[[mine, 1 - mine], 0, PLACE]].tolist()
+        me, partner = (rules.scene(0).players[number] for number in (mine, 1 - mine))
         if self.frames:
             self.frames[-1]["belief"] = belief
         self.frames.append({"me": me, "partner": partner, "belief": belief})
-        self.hidden_card = int(self.square_of[rules.card[0]])
+        self.hidden_card = rules.scene(0).card
 
     def replay(self) -> Json:
         return {"frames": self.frames, "card": self.hidden_card}
@@ -151,13 +147,13 @@ class ReferenceScene(Scene):
 
     def view(self) -> Json:
         seen, speaks = self.observation, self.seat == SPEAKER
-        own = {"target": int(self.game.targets(seen))} if speaks else {"heard": self.words.message(seen)}
-        return {"speaks": speaks, "noun": self.words.noun, "objects": self.words.rgb(seen).tolist()} | own
+        own = {"target": int(self.game.targets(seen))} if speaks else {"heard": self.game.heard(seen)}
+        return {"speaks": speaks, "noun": self.words.noun, "objects": self.game.rgb(seen).tolist()} | own
 
     def film(self, rules: Any, belief: list[float] | None) -> None:
         assert isinstance(rules, ReferenceRules)
-        theirs = rules.rounds[0, LISTENER_ORDER]
-        mine = rules.rounds[0, SPEAKER_ORDER] if self.seat == SPEAKER else theirs
+        theirs = rules.state.listener_order[0]
+        mine = rules.state.speaker_order[0] if self.seat == SPEAKER else theirs
         to_listener = POSITIONS[theirs, ORDERS[mine]].tolist()  # the listener's position for each of this seat's
         self.ending = {
             "target": to_listener.index(rules.secret[0]),

@@ -99,7 +99,7 @@ class Session:
         record = episode.record
         record.close()
         key = {"setting": self.setting.title, "team": ",".join(self.team), "episode": episode.number}
-        row = pd.DataFrame(key | {"game": self.setting.game, "channel": "open"} | outcomes(record, measured=True))
+        row = pd.DataFrame(key | {"game": self.setting.game, "channel": "open"} | outcomes(record))
         forfeited = record.replay(0)["forfeited"]
         self.journal.finish(
             {

@@ -9,7 +9,7 @@ from PIL import Image
 from cards_bench.setting_tables import Tables
 from cards_env import Batch, InputError, make_batch
 from cards_env.drawing import data_url
-from cards_env.storage import Arrays
+from cards_env.rollout import Rollout, Scripted
 
 MOST_REPLAYS = 16  # for one setting
 MOST_FRAMES = 32  # a longer episode shows evenly spaced moves, and its first messages
@@ -36,23 +36,19 @@ def draw_replays(tables: Tables, stored: list[dict[str, Any]]) -> list[Replay]:
     return [_draw(batch, replay, tables.team_name(replay["team"])) for replay in mine[:MOST_REPLAYS]]
 
 
+def _scripts(steps: list[dict[str, Any]]) -> dict[str, Scripted]:
+    moves = {seat: [step[seat] for step in steps if seat in step] for seat in set().union(*steps)}
+    return {seat: Scripted([m["action"] for m in own], [m.get("belief") for m in own]) for seat, own in moves.items()}
+
+
 def _draw(batch: Batch, replay: dict[str, Any], team: str) -> Replay:
     rules, steps, talk, frames = batch.rules, replay["steps"], [], []
-    beliefs: Arrays = {}
     batch.start(replay["seed"], replay["episode"])
-    shown = set(np.linspace(0, len(steps), MOST_FRAMES).round()) if batch.game.max_cycles > 1 else {len(steps)}
-    for step in range(len(steps) + 1):
-        moves = steps[step] if step < len(steps) else {}
-        # The belief stored with a move is the one on which it was chosen, so it goes with the picture before it.
-        beliefs |= {seat: np.array(move["belief"]) for seat, move in moves.items() if "belief" in move}
-        spoken = {seat: rows for seat, rows in rules.spoken().items() if step and rows.any()}
-        talk += [f"{step}. {seat}: {rules.words(seat, rows)[0]}" for seat, rows in spoken.items()]
-        if step in shown or (spoken and len(talk) <= 4 and len(shown) > 1):
+    shown = {len(steps)} if batch.game.one_turn_each else set(np.linspace(0, len(steps), MOST_FRAMES).round())
+    for step, said, beliefs in Rollout(batch, _scripts(steps)).frames():
+        talk += [f"{step}. {seat}: {words}" for seat, words in said.items()]
+        if step in shown or (said and len(talk) <= 4 and len(shown) > 1):
             frames.append(data_url(rules.draw_picture(0, beliefs).quantize(96, dither=Image.Dither.NONE)))
-        for seat, move in moves.items():
-            batch.put_one(seat, move["action"])
-        if moves:
-            rules.step(batch.live)
     ending = "forfeited" if replay.get("forfeited") else "won" if rules.success[0] else "lost"
-    length = f" in {rules.moves[0]} moves" * (batch.game.max_cycles > 1)
+    length = f" in {rules.moves[0]} moves" * (not batch.game.one_turn_each)
     return Replay(f"{team}, episode {replay['episode']}: {ending}{length}", frames, talk)

@@ -8,7 +8,7 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from cards_env.cards import CardsGame
-from cards_env.cards.picture import middles, region_colours
+from cards_env.cards.picture import region_colours
 
 WALL = 0.2
 COLUMNS = 3
@@ -25,7 +25,7 @@ def regions(game: CardsGame) -> Figure:
     axes = figure.subplots()
     axes.set_axis_off()
     _paint(axes, game, region_colours(game.world))
-    for region, (row, column) in enumerate(game.world.board.squares[middles(game.world)]):
+    for region, (row, column) in enumerate(game.world.board.squares[game.square_of]):
         axes.text(column, row, str(region), ha="center", va="center", fontsize=8, weight="bold")
     return figure
 

@@ -13,7 +13,7 @@ import numpy as np
 import cards_env
 from cards_env import Game
 from cards_env.agents import make_batch_agent
-from cards_env.reference import ReferenceGame
+from cards_env.text import WIDTH
 
 SCRIPT = 64  # calls, after which the actions repeat
 SYMBOLS = 16
@@ -42,7 +42,7 @@ def settings() -> list[Setting]:
 def script(game: Game, seat: str, games: int) -> np.ndarray:
     """(calls, games, ...) actions. They are uniform, masked ones included, but text is a few random colour words."""
     space, rng = game.action_space(seat), np.random.default_rng(game.seats.index(seat))
-    if isinstance(game, ReferenceGame) and space.shape and not game.symbols:
+    if space.shape == (WIDTH,):
         everyone, babbler = np.ones(2 * games, bool), make_batch_agent("babbler", game, seat)
         babbler.reset_batch(everyone, rng)
         return babbler.act_batch({}, everyone).reshape(2, games, -1)

@@ -13,7 +13,7 @@ from cards_bench.tables import NOTHING, Cell, Table
 from cards_env import CannotPlay, make_agent
 from cards_env.agents import installed_agents
 from cards_env.progress import progress
-from cards_env.reference import ReferenceGame
+from cards_env.registry import game_options
 
 SIZES = (1, 64, GAMES_AT_ONCE)
 REPEATS = 9
@@ -60,7 +60,12 @@ def _pairings(settings: list[Setting], corpus: str | None) -> Iterator[tuple[Set
         for seat in game.seats[-1:] if len(game.turns) == 1 else game.seats:
             for name in built_in:
                 if name == "human":
-                    if corpus and isinstance(game, ReferenceGame) and not game.symbols and seat == game.seats[0]:
+                    if (
+                        corpus
+                        and "corpus" in game_options(setting.game)
+                        and not setting.options
+                        and seat in game.turns[0]
+                    ):
                         yield setting._replace(options={"corpus": corpus}), seat, name
                 elif name not in NEED_SETTING_UP:
                     with suppress(CannotPlay):
@@ -95,7 +100,7 @@ def against_peers(settings: list[Setting], seconds: float, python: str) -> Table
     """Each game's parallel view and largest batch beside the nearest game of another library, taking turns."""
     contests = [(setting, "parallel", 1, "mpe2") for setting in settings]
     for setting in settings:
-        peer = "vmas" if isinstance(setting.make_game(), ReferenceGame) else "jaxmarl"
+        peer = "vmas" if setting.make_game().one_turn_each else "jaxmarl"
         contests.append((setting, "batch", GAMES_AT_ONCE, peer))
     rows, notes = [], [UNIT, f"The brackets hold the lowest and highest ratio of {REPEATS} turns."]
     with peers_in(python) as peers, progress("Timing the peers", len(PEERS)) as report:
