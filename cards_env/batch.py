@@ -57,6 +57,7 @@ class Batch:
         self._everyone = np.arange(count)
         actions = Actions(rules)
         self.put, self.put_one, self.action_masks = actions.put, actions.put_one, actions.masks
+        _keep_freed_memory(sum(array.nbytes for seen in rules.observations.values() for array in seen.values()))
 
     def reset(self, seed: int | None = None, first_deal: int = 0) -> dict[str, Arrays]:
         """Starts every game afresh: at `first_deal` with a seed, and on its next deal without one."""
@@ -70,25 +71,27 @@ class Batch:
         finished game starts again at once, and `info["final_obs"]` and `info["final_state"]` hold its last observations
         and state, one row for each finished game. Without `autoreset` it stays finished, and earns nothing.
         """
-        rules, live = self.rules, self.live
+        rules, live, (one, other) = self.rules, self.live, self.game.seats
         self.check_started()
         movers = self.check_movers(actions)
         for seat, games in movers.items():
-            self.put(seat, actions[seat], games)
+            self.put(seat, actions[seat], None if games is live and self.autoreset else games)
         self.advance(live, movers)
         reward = rules.reward.copy() if self.autoreset else rules.reward * live
         terminated, truncated = rules.terminated.copy(), rules.truncated.copy()
         info: dict[str, Any] = {"success": rules.success.copy(), "moves": rules.moves.copy()}
         if self.autoreset:
             finished = (terminated | truncated).nonzero()[0]
-            info["final_obs"] = seen = {seat: self.observe_some(seat, finished) for seat in self.game.seats}
+            info["final_obs"] = seen = {
+                one: self.observe_some(one, finished),
+                other: self.observe_some(other, finished),
+            }
             hidden = None if rules.hidden is None else rules.hidden[finished]
             info["final_state"] = partial(_state, self.game, seen, rules.secret[finished], hidden)
             self.redeal(finished)
         else:
             self.live = ~(terminated | truncated)
-        rewards = {seat: reward.copy() for seat in self.game.seats}
-        return self.observe_all(), rewards, terminated, truncated, Info(info)
+        return self.observe_all(), {one: reward, other: reward.copy()}, terminated, truncated, Info(info)
 
     def movers(self) -> Arrays:
         """Each seat whose turn it is in some game, with those games as booleans."""
@@ -113,7 +116,7 @@ class Batch:
             self.seed, self.keys[:], self._stride[:] = seed, self._key, self.num_envs
             np.add(self._everyone, first_deal, out=self.deals)
         self._deal(self._everyone)
-        self.live.fill(True)
+        self.live = self.turns.everyone
 
     def redeal(self, games: np.ndarray) -> None:
         """Moves the games with these indices on to their next deals."""
@@ -145,7 +148,7 @@ class Batch:
     def check_movers(self, actions: Mapping[str, Any]) -> Arrays:
         """The seats whose turn it is, with their games, once `actions` is known to hold them and no unknown seat."""
         movers, seats = self.turns.movers(self.live), self.game.seats
-        if type(actions) is dict and (tuple(actions) == seats or actions.keys() == movers.keys()):
+        if type(actions) is dict and (actions.keys() == movers.keys() or tuple(actions) == seats):
             return movers
         if not isinstance(actions, Mapping):
             raise InputError(f"Actions come as a dict by seat ({', '.join(movers)}), not as {type(actions).__name__}.")
@@ -158,16 +161,21 @@ class Batch:
         return movers
 
     def observe(self, seat: str) -> Arrays:
-        return {key: array.copy() for key, array in self.rules.observations[seat].items()}
+        return copies(self.rules.observations[seat])
 
     def observe_all(self) -> dict[str, Arrays]:
-        return {seat: self.observe(seat) for seat in self.game.seats}
+        (one, other), seen = self.game.seats, self.rules.observations
+        return {one: copies(seen[one]), other: copies(seen[other])}
 
     def observe_some(self, seat: str, games: np.ndarray) -> Arrays:
-        return {key: array.take(games, axis=0) for key, array in self.rules.observations[seat].items()}
+        return {key: array.take(games, 0) for key, array in self.rules.observations[seat].items()}
 
     def observe_one(self, seat: str, index: int = 0) -> Arrays:
         return {key: array[index].copy() for key, array in self.rules.observations[seat].items()}
+
+
+def copies(arrays: Arrays) -> Arrays:
+    return {key: array.copy() for key, array in arrays.items()}
 
 
 def _state(game: Game, observations: dict[str, Arrays], secret: np.ndarray, hidden: np.ndarray | None) -> np.ndarray:
@@ -176,6 +184,15 @@ def _state(game: Game, observations: dict[str, Arrays], secret: np.ndarray, hidd
         parts.append(np.zeros((len(secret), game.secrets), np.uint8))
         parts[-1][np.arange(len(secret)), secret] = 1
     return join(parts if hidden is None else [*parts, hidden])
+
+
+def _keep_freed_memory(step_bytes: int) -> None:
+    """Without this, glibc returns each step's freed copies to the system, and the next step pays for every page again.
+
+    Freeing one block of up to 32 MiB raises the size below which it keeps them (mallopt(3), M_MMAP_THRESHOLD).
+    Large batches with text are three to five times as fast for it.
+    """
+    np.empty(min(4 * step_bytes, 31 * 2**20), np.uint8)
 
 
 def make_batch(game: str, num_envs: int = 1, autoreset: bool = True, channel: str = "open", **options: Any) -> Batch:
@@ -202,6 +219,6 @@ def _random_messages(batch: Batch) -> Arrays:
         for seat, rows in batch.rules.spoken().items():
             said[seat].append(rows[movers.get(seat, False) & rows.any(1)])
         batch.redeal((~batch.live).nonzero()[0])
-        batch.live.fill(True)
+        batch.live = batch.turns.everyone
     found = {seat: np.concatenate(rows) for seat, rows in said.items()}
     return {seat: rows if len(rows) else np.zeros((1, rows.shape[1]), rows.dtype) for seat, rows in found.items()}

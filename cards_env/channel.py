@@ -23,9 +23,12 @@ class Channel:
     def carry(self, rules: Rules, movers: Arrays) -> None:
         """Delivers what was said in the step that these seats have just played, each in its games."""
         if not self.muted:
-            for seat, messages in rules.spoken().items():
-                if seat in movers:
-                    rules.overhear(seat, self.scrambler(seat, messages, movers[seat]) if self.scrambler else messages)
+            spoken = rules.spoken()
+            for seat in movers:
+                if seat in spoken:
+                    rules.overhear(
+                        seat, self.scrambler(seat, spoken[seat], movers[seat]) if self.scrambler else spoken[seat]
+                    )
 
 
 class RandomMessages:

@@ -11,6 +11,7 @@ from numba import config, njit, typeof
 from cards_env.game import Rules
 
 COMPILES = not config.DISABLE_JIT  # type: ignore[attr-defined]
+BOOL, INDEX = np.dtype(bool), np.dtype(np.int64)
 SCRAMBLING = 2**40  # where the channel's counters begin, far from those of a deal's own draws
 
 # For inner loops that allocate nothing. Counting references to their arrays would cost more than their work.
@@ -27,6 +28,11 @@ def bind(compiled: Any, fixed: tuple, examples: tuple) -> Callable[..., None]:
     For one game, numba takes longer to tell the types of a dozen arrays than to run the kernel.
     """
     return partial(compiled.compile(tuple(map(typeof, fixed + examples))) if COMPILES else compiled, *fixed)
+
+
+def like(example: np.ndarray, array: np.ndarray) -> np.ndarray:
+    """`array` with the type and shape of `example`, which a bound kernel takes for granted."""
+    return array if array is example else np.ascontiguousarray(array, example.dtype).reshape(example.shape)
 
 
 class CompiledRules(Rules):

@@ -11,6 +11,7 @@ class Turns:
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
+        self.everyone = np.ones(rules.num_envs, bool)  # as `live`, this very array is the quickest
 
     def movers(self, live: np.ndarray) -> Arrays:
         """Each seat that has a turn in some of the `live` games, with those games as booleans."""
@@ -37,10 +38,11 @@ class FixedCycle(Turns):
         super().__init__(rules)
         self.cycle, self.count = rules.game.turns, rules.num_envs
         self.place: int | np.ndarray = 0  # in the cycle: one number while all the games agree, which is much faster
+        self._movers = [dict.fromkeys(seats, self.everyone) for seats in self.cycle]
 
     def movers(self, live: np.ndarray) -> Arrays:
         if type(self.place) is int:
-            return dict.fromkeys(self.cycle[self.place], live)
+            return self._movers[self.place] if live is self.everyone else dict.fromkeys(self.cycle[self.place], live)
         return super().movers(live)
 
     def _to_move(self, seat: str) -> np.ndarray:
@@ -48,7 +50,7 @@ class FixedCycle(Turns):
 
     def advance(self, live: np.ndarray) -> None:
         if (length := len(self.cycle)) > 1:
-            if type(self.place) is int and np.count_nonzero(live) == self.count:
+            if type(self.place) is int and (live is self.everyone or np.count_nonzero(live) == self.count):
                 self.place = (self.place + 1) % length
             else:
                 self._set((self.place + live) % length)

@@ -10,7 +10,7 @@ from cards_env.cards.game import MOST_COUNTED, SEATS, WIN, CardsGame
 from cards_env.cards.scene import Scene
 from cards_env.errors import InputError
 from cards_env.game import Status
-from cards_env.kernels import CompiledRules, at, bind, draw, fork, inlined, kernel
+from cards_env.kernels import BOOL, INDEX, CompiledRules, at, bind, draw, fork, inlined, kernel, like
 from cards_env.storage import Arrays
 from cards_env.text import WIDTH, decode, encode
 
@@ -195,15 +195,15 @@ class SearchRules(CompiledRules):
         )
 
     def deal(self, games: np.ndarray, key: int, numbers: np.ndarray) -> None:
-        games = np.ascontiguousarray(games, np.int64)
-        self.kernels.deal(games, key, np.ascontiguousarray(numbers, np.int64))
+        games = np.ascontiguousarray(games, INDEX)
+        self.kernels.deal(games, key, np.ascontiguousarray(numbers, INDEX))
         self.kernels.seat(games)
         if self.game.english:
             for seat in SEATS:
                 self._said[seat][games] = self.observations[seat]["message"][games] = 0
 
     def step(self, live: np.ndarray) -> None:
-        kernels, live = self.kernels, np.ascontiguousarray(live, np.bool_)
+        kernels, live = self.kernels, np.ascontiguousarray(live, BOOL)
         kernels.move(live)
         kernels.talk_and_judge(self.max_cycles, live)
         if kernels.speak_english:
@@ -219,9 +219,7 @@ class SearchRules(CompiledRules):
         return self._said
 
     def overhear(self, seat: str, messages: np.ndarray) -> None:
-        if messages is not (said := self._said[seat]):
-            messages = np.ascontiguousarray(messages, said.dtype).reshape(said.shape)
-        self.kernels.overhear[seat](messages)
+        self.kernels.overhear[seat](like(self._said[seat], messages))
 
     def words(self, seat: str, messages: np.ndarray) -> list[str]:
         if self.game.english:

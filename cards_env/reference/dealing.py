@@ -18,21 +18,27 @@ SPEAKER_ORDER, LISTENER_ORDER, CONDITION, CONTEXT = 0, 1, 3, 5  # the counters o
 LIGHTNESS = 50
 
 
-class State(NamedTuple):
-    """A row for each round. The arrays from `speaker_objects` to `listener_turn` are the seats' observations."""
+class Turn(NamedTuple):
+    """What a step changes and reads, with a row for each round."""
 
+    speakers: np.ndarray  # each seat's `my_turn`
+    listeners: np.ndarray
+    spoke: np.ndarray  # whether the speaker moved in the last step
+    picked: np.ndarray
+    status: Status
+
+
+class State(NamedTuple):
+    """A row for each round. The arrays from `speaker_objects` on are the seats' observations."""
+
+    turn: Turn
     speaker_order: np.ndarray  # a row of ORDERS
     listener_order: np.ndarray
     condition: np.ndarray
-    spoke: np.ndarray  # whether the speaker moved in the last step
     speaker_objects: np.ndarray
     target: np.ndarray
-    speaker_turn: np.ndarray
     listener_objects: np.ndarray
     message: np.ndarray
-    listener_turn: np.ndarray
-    picked: np.ndarray
-    status: Status
 
 
 class Source(NamedTuple):
@@ -103,7 +109,7 @@ def _generate(state: State, source: Source, games: np.ndarray, key: int, numbers
 
 @kernel
 def deal(state: State, source: Source, games: np.ndarray, key: int, numbers: np.ndarray) -> None:
-    status = state.status
+    turn, status = state.turn, state.turn.status
     for game in games:
         i = at(game)
         its_key = fork(key, numbers[i])
@@ -114,7 +120,7 @@ def deal(state: State, source: Source, games: np.ndarray, key: int, numbers: np.
         for byte in range(state.message.shape[1]):
             state.message[i, byte] = 0
         status.secret[i] = POSITIONS[at(yours), 0]
-        state.speaker_turn[i, 0], state.listener_turn[i, 0] = 1, 0
+        turn.speakers[i, 0], turn.listeners[i, 0] = 1, 0
         status.reward[i], status.success[i], status.terminated[i], status.moves[i] = 0, False, False, 0
     if source.pool.size:
         _generate(state, source, games, key, numbers)

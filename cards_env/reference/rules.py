@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from cards_env.errors import InputError, a_path, one_of
-from cards_env.kernels import CompiledRules, at, bind, kernel
+from cards_env.kernels import BOOL, INDEX, CompiledRules, at, bind, kernel, like
 from cards_env.reference import dealing
 from cards_env.reference.contexts import CONDITIONS, KINDS
 from cards_env.reference.corpus import Corpus, read_corpus
-from cards_env.reference.dealing import ORDERS, POSITIONS, Source, State
+from cards_env.reference.dealing import ORDERS, POSITIONS, Source, State, Turn
 from cards_env.reference.game import LISTENER, OBJECTS, SPEAKER, ReferenceGame
 from cards_env.reference.scene import Scene
 from cards_env.storage import Arrays, StrPath
@@ -29,16 +29,24 @@ class Kernels(NamedTuple):
 
 
 @kernel
-def _step(state: State, live: np.ndarray) -> None:
-    status = state.status
+def _step(turn: Turn, live: np.ndarray) -> None:
+    status = turn.status
     for i in range(len(live)):
-        state.spoke[i] = live[i] and state.speaker_turn[i, 0]
-        if state.spoke[i]:
-            state.speaker_turn[i, 0], state.listener_turn[i, 0] = 0, 1
-        elif live[i] and state.listener_turn[i, 0]:
-            state.listener_turn[i, 0] = 0
-            status.success[i] = state.picked[i] == status.secret[i]
+        turn.spoke[i] = live[i] and turn.speakers[i, 0]
+        if turn.spoke[i]:
+            turn.speakers[i, 0], turn.listeners[i, 0] = 0, 1
+        elif live[i] and turn.listeners[i, 0]:
+            turn.listeners[i, 0] = 0
+            status.success[i] = turn.picked[i] == status.secret[i]
             status.reward[i], status.terminated[i], status.moves[i] = status.success[i], True, 1
+
+
+@kernel
+def _step_with_symbols(turn: Turn, symbols: np.ndarray, said: np.ndarray, live: np.ndarray) -> None:
+    """In `said` symbols count from 1, since 0 is silence."""
+    _step(turn, live)
+    for slot in range(said.size):
+        said.flat[slot] = symbols.flat[slot] + 1
 
 
 @kernel
@@ -79,12 +87,11 @@ class ReferenceRules(CompiledRules):
         one_of("condition", condition, [*CONDITIONS, None])
         self.condition = -1 if condition is None else CONDITIONS.index(condition)
         speaker, listener = self.observations[SPEAKER], self.observations[LISTENER]
-        self.state = State(
-            *np.zeros((3, num_envs), np.int64), np.zeros(num_envs, bool),
-            speaker["objects"], speaker["target"], speaker["my_turn"],
-            listener["objects"], listener["message"], listener["my_turn"],
-            self.actions[LISTENER], self.status,
-        )  # fmt: skip
+        turn = Turn(
+            speaker["my_turn"], listener["my_turn"], np.zeros(num_envs, bool), self.actions[LISTENER], self.status
+        )
+        shown = speaker["objects"], speaker["target"], listener["objects"], listener["message"]
+        self.state = State(turn, *(np.zeros(num_envs, np.int64) for _ in range(3)), *shown)
         for seen in self.observations.values():
             seen["objects"][:, 2::3] = dealing.LIGHTNESS * dealing.SCALE[2]
         self.corpus = None if corpus is None else self._select(corpus, split)
@@ -98,15 +105,18 @@ class ReferenceRules(CompiledRules):
             raise InputError("split chooses among the rounds of a corpus, so it needs corpus=PATH.")
         if not symbols:
             self.actions[SPEAKER] = self.actions[SPEAKER].astype(np.uint8)
+        said = np.zeros((num_envs, self.game.message_length), np.int64) if symbols else self.actions[SPEAKER]
+        self._said = {SPEAKER: said}
 
     def bind_kernels(self) -> Kernels:
-        state, indices = self.state, np.zeros(1, np.int64)
+        state, said, symbols, indices = self.state, self._said[SPEAKER], self.game.symbols or 0, np.zeros(1, np.int64)
+        step = (_step_with_symbols, (state.turn, self.actions[SPEAKER], said)) if symbols else (_step, (state.turn,))
         pool = dealing.packed_pool(self.kind) if self.corpus is None else np.zeros((0, 0), np.int64)
         source = Source(pool, self.condition, np.zeros((self.num_envs, self.game.cells), np.int64))
         return Kernels(
             bind(dealing.deal, (state, source), (indices, 0, indices)),
-            bind(_step, (state,), (self.success,)),
-            bind(_overhear, (state.spoke, state.message, self.game.symbols or 0), (self.spoken()[SPEAKER],)),
+            bind(*step, (self.success,)),
+            bind(_overhear, (state.turn.spoke, state.message, symbols), (said,)),
         )
 
     def _select(self, source: StrPath | Corpus, split: str | None) -> Corpus:
@@ -119,7 +129,7 @@ class ReferenceRules(CompiledRules):
         return corpus
 
     def deal(self, games: np.ndarray, key: int, numbers: np.ndarray) -> None:
-        self.kernels.deal(np.ascontiguousarray(games, np.int64), key, np.ascontiguousarray(numbers, np.int64))
+        self.kernels.deal(np.ascontiguousarray(games, INDEX), key, np.ascontiguousarray(numbers, INDEX))
         if self.corpus is None:
             return
         played = self.round[games] = _round_order(key, len(self.corpus))[numbers[games] % len(self.corpus)]
@@ -129,7 +139,7 @@ class ReferenceRules(CompiledRules):
             seen["objects"][games] = shown.reshape(len(games), seen["objects"].shape[1])
 
     def step(self, live: np.ndarray) -> None:
-        self.kernels.step(np.ascontiguousarray(live, np.bool_))
+        self.kernels.step(np.ascontiguousarray(live, BOOL))
 
     def say(self, seat: str, index: int, text: str) -> None:
         if seat != SPEAKER or self.game.symbols:
@@ -137,13 +147,10 @@ class ReferenceRules(CompiledRules):
         self.actions[SPEAKER][index] = encode(text)
 
     def spoken(self) -> Arrays:
-        said = self.actions[SPEAKER]
-        return {SPEAKER: said.reshape(self.num_envs, -1) + 1 if self.game.symbols else said}
+        return self._said
 
     def overhear(self, seat: str, messages: np.ndarray) -> None:
-        if messages.shape != (self.num_envs, self.game.message_length):
-            raise ValueError(f"The messages have the shape {messages.shape}, which is not that of `spoken`.")
-        self.kernels.overhear(np.ascontiguousarray(messages, self.actions[SPEAKER].dtype))
+        self.kernels.overhear(like(self._said[SPEAKER], messages))
 
     def words(self, seat: str, messages: np.ndarray) -> list[str]:
         return super().words(seat, messages) if self.game.symbols else decode(messages)
@@ -177,7 +184,7 @@ class ReferenceRules(CompiledRules):
         seen = {key: array[index] for key, array in self.observations[seat or LISTENER].items()}
         if seat == SPEAKER:
             return Scene(game.rgb(seen), int(game.targets(seen)), None, None)
-        picked = int(self.state.picked[index]) if self.terminated[index] else None
+        picked = int(self.state.turn.picked[index]) if self.terminated[index] else None
         return Scene(game.rgb(seen), None if seat else int(self.secret[index]), game.heard(seen), picked)
 
     def draw_text(self, index: int) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from cards_env.batch import Batch
+from cards_env.batch import Batch, copies
 from cards_env.errors import one_of
 from cards_env.flat import MASK, flat_space, flatten
 
@@ -26,7 +26,7 @@ class Observer:
         return vars(self) | {"_first": None}
 
     def every(self) -> Any:
-        return {key: array.copy() for key, array in self.arrays.items()}
+        return copies(self.arrays)
 
     def one(self, index: int) -> Any:
         return {key: array[index].copy() for key, array in self.arrays.items()}
