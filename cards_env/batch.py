@@ -148,7 +148,7 @@ class Batch:
     def check_movers(self, actions: Mapping[str, Any]) -> Arrays:
         """The seats whose turn it is, with their games, once `actions` is known to hold them and no unknown seat."""
         movers, seats = self.turns.movers(self.live), self.game.seats
-        if type(actions) is dict and (actions.keys() == movers.keys() or tuple(actions) == seats):
+        if type(actions) is dict and ((given := tuple(actions)) == seats or given == tuple(movers)):
             return movers
         if not isinstance(actions, Mapping):
             raise InputError(f"Actions come as a dict by seat ({', '.join(movers)}), not as {type(actions).__name__}.")

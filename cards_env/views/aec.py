@@ -4,6 +4,7 @@ from typing import Any
 
 import pettingzoo
 
+from cards_env.views.resetting import not_running
 from cards_env.views.two_seats import TwoSeats
 
 
@@ -14,13 +15,14 @@ class AECView(TwoSeats, pettingzoo.AECEnv):
         self._start(seed, options)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self._skip_agent_selection = None
-        self._publish(0.0, False, False, False)
+        self._publish()
 
     def observe(self, agent: str) -> Any:
         return self.observers[self.game.check_seat(agent)].first()
 
     def step(self, action: Any) -> None:
-        self._check_running()
+        if not self.agents:
+            raise not_running()
         seat = self.agent_selection
         if self.terminations[seat] or self.truncations[seat]:
             self._was_dead_step(action)
@@ -28,17 +30,21 @@ class AECView(TwoSeats, pettingzoo.AECEnv):
         self.batch.put_one(seat, action)
         self._cumulative_rewards[seat] = 0.0
         if seat == (last := next(reversed(self._movers))):
-            self._publish(*self._advance(self._movers))
+            self.batch.advance(self.batch.live, self._movers)
+            self._publish()
+            if self.render_mode == "human":
+                self.render()
             self._accumulate_rewards()
         else:
             self._clear_rewards()
             self.agent_selection = last
 
-    def _publish(self, reward: float, terminated: bool, truncated: bool, success: bool) -> None:
-        self.rewards = dict.fromkeys(self.agents, reward)
-        self.terminations = dict.fromkeys(self.agents, terminated)
-        self.truncations = dict.fromkeys(self.agents, truncated)
-        self.infos = self._infos(success)
+    def _publish(self) -> None:
+        rules = self.batch.rules
+        self.rewards = dict.fromkeys(self.agents, rules.reward.item())
+        self.terminations = dict.fromkeys(self.agents, rules.terminated.item())
+        self.truncations = dict.fromkeys(self.agents, rules.truncated.item())
+        self.infos = self._infos(rules.success.item())
         self._movers = self.batch.turns.movers(self.batch.live)
         self.agent_selection = next(iter(self._movers or self.agents))
 

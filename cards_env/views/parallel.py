@@ -4,30 +4,35 @@ from typing import Any
 
 import pettingzoo
 
+from cards_env.views.resetting import not_running
 from cards_env.views.two_seats import TwoSeats
 
 
 class ParallelView(TwoSeats, pettingzoo.ParallelEnv):
     def reset(self, seed: int | None = None, options: dict | None = None) -> tuple[dict[str, Any], dict[str, dict]]:
         self._start(seed, options)
-        (a, b), observers = self.game.seats, self.observers
-        return {a: observers[a].first(), b: observers[b].first()}, self._infos(False)
+        a, b, observe_a, observe_b = self._pair
+        return {a: observe_a(), b: observe_b()}, self._infos(False)
 
     def step(self, actions: dict[str, Any]) -> tuple[dict, dict, dict, dict, dict]:
-        self._check_running()
-        batch = self.batch
+        if not self.agents:
+            raise not_running()
+        batch, rules = self.batch, self.batch.rules
         for seat in (movers := batch.check_movers(actions)):
             batch.put_one(seat, actions[seat])
-        reward, terminated, truncated, success = self._advance(movers)
+        batch.advance(batch.live, movers)
+        reward, terminated, truncated = rules.reward.item(), rules.terminated.item(), rules.truncated.item()
+        if self.render_mode == "human":
+            self.render()
         if terminated or truncated:
             self.agents = []
-        (a, b), observers = self.game.seats, self.observers
+        a, b, observe_a, observe_b = self._pair
         return (
-            {a: observers[a].first(), b: observers[b].first()},
+            {a: observe_a(), b: observe_b()},
             {a: reward, b: reward},
             {a: terminated, b: terminated},
             {a: truncated, b: truncated},
-            self._infos(success),
+            self._infos(rules.success.item()),
         )
 
 

@@ -6,6 +6,10 @@ from cards_env.errors import InputError
 from cards_env.registry import game_options
 
 
+def not_running() -> InputError:
+    return InputError("No game is running. Call reset() before step().")
+
+
 def check_reset_options(game: str, options: dict[str, Any]) -> None:
     """Other keys pass, since wrappers and PettingZoo's own tests send them."""
     if misplaced := [key for key in options if key in game_options(game)]:

@@ -6,9 +6,8 @@ import gymnasium
 import numpy as np
 
 from cards_env.agents import AgentName
-from cards_env.errors import InputError
 from cards_env.views.observer import observer_of
-from cards_env.views.resetting import GeneratorSeeds, check_reset_options
+from cards_env.views.resetting import GeneratorSeeds, check_reset_options, not_running
 from cards_env.views.screen import METADATA, Screen
 from cards_env.views.seat import Seat
 
@@ -46,7 +45,7 @@ class SingleSeatEnv(gymnasium.Env):
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if not self._running:
-            raise InputError("No game is running. Call reset() before step().")
+            raise not_running()
         seat, rules = self.seat, self.seat.rules
         seat.batch.put_one(seat.name, action)
         reward = seat.advance(seat.batch.live).item()

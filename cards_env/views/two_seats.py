@@ -6,9 +6,8 @@ import numpy as np
 from gymnasium import spaces
 
 from cards_env.batch import make_batch
-from cards_env.errors import InputError, whole_number
+from cards_env.errors import whole_number
 from cards_env.game import MAX_CYCLES
-from cards_env.storage import Arrays
 from cards_env.views.observer import observer_of
 from cards_env.views.resetting import check_reset_options
 from cards_env.views.screen import METADATA, SPECTATOR, Screen
@@ -23,6 +22,7 @@ class TwoSeats:
         self.screen = Screen(self.batch.rules, render_mode, view)
         self.flat = flat
         self.observers = {seat: observer_of(self.batch, seat, flat) for seat in self.game.seats}
+        self._pair = *self.game.seats, *(observer.first for observer in self.observers.values())
         self.render_mode = render_mode
         together = all(map(self.batch.turns.always_moves, self.game.seats))
         self.metadata = {**METADATA, "name": self.game.name, "is_parallelizable": together}
@@ -63,20 +63,8 @@ class TwoSeats:
         if self.render_mode == "human":
             self.render()
 
-    def _check_running(self) -> None:
-        if not self.agents:
-            raise InputError("No game is running. Call reset() before step().")
-
     def _infos(self, success: bool) -> dict[str, dict[str, Any]]:
         if self.flat:
             return {seat: {"success": success} | each.info() for seat, each in self.observers.items()}
         one, other = self.game.seats
         return {one: {"success": success}, other: {"success": success}}
-
-    def _advance(self, movers: Arrays) -> tuple[float, bool, bool, bool]:
-        """Plays the stored actions. Returns the reward, terminated, truncated and success."""
-        batch, rules = self.batch, self.batch.rules
-        batch.advance(batch.live, movers)
-        if self.render_mode == "human":
-            self.render()
-        return rules.reward.item(), rules.terminated.item(), rules.truncated.item(), rules.success.item()

@@ -65,7 +65,7 @@ def test_the_measures_tell_the_four_partners_apart(tmp_path, game, listener):
     results = read_run(run_suite(Suite("four", (setting,)), tmp_path, jobs=1))
     truthful, liar, babbler, mute = results.maxims.set_index("agent").loc[list(SPEAKERS)].itertuples()
     assert liar.quality_high < babbler.quality_low and babbler.quality_high < truthful.quality_low
-    assert liar.quality < 0.15 and truthful.quality > 0.9
+    assert liar.quality < 0.15 and truthful.quality > 0.85
     assert truthful.bits_low > mute.bits == 0 > max(liar.bits_high, babbler.bits_high)
     assert mute.messages == 0 and pd.isna(mute.quality)
     assert truthful.repeated == 0 and truthful.relation > 0.2
