@@ -55,7 +55,10 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 
 def _migrated(manifest: dict[str, Any]) -> dict[str, Any]:
     """Format 1 knew two kinds of game: one round, which is won or lost, and a search, which takes moves."""
-    settings = [each | {"outcome": "success" if each["max_cycles"] == 1 else "moves"} for each in manifest["settings"]]
+    settings = [
+        each | {"outcome": "success" if each["max_cycles"] == 1 else "moves", "judge": None}
+        for each in manifest["settings"]
+    ]
     agents = {name: agent | {"unfinished": False} for name, agent in manifest["agents"].items()}
     return manifest | {"format": FORMAT, "settings": settings, "agents": agents}
 

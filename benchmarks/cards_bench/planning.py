@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from cards_bench.dependencies import Dependencies, recording
 from cards_bench.episodes import check_team, episodes_of
+from cards_bench.judges import judge_version
 from cards_bench.players import Traits
 from cards_bench.referee import Fault, Match, playable_channels, seat_player
 from cards_bench.suite import Setting, Suite
@@ -87,6 +88,7 @@ def describe_setting(setting: Setting) -> dict[str, Any]:
         "episodes": episodes_of(setting.episodes, batch.rules.num_deals),
         "max_cycles": game.max_cycles,
         "outcome": game.outcome,
+        "judge": judge_version(game),
         "labels": list(batch.rules.labels()),
         "telepathic_moves": bound(game) if bound else None,
     }

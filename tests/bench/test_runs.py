@@ -12,6 +12,8 @@ from filelock import FileLock
 
 from cards_agents.cards.bound import telepathic_moves
 from cards_bench import folder, read_run, referee
+from cards_bench.planning import describe_setting
+from cards_bench.suite import Setting
 from cards_env import InputError, make_game
 
 RUN = ["run", "Cards-v0", "--team", "random,random", "-o", "max_cycles=12"]
@@ -34,6 +36,13 @@ def test_a_run_prints_its_table_and_writes_its_rows(cli):
     scores = read_run("a").scores.set_index("team").loc["listenerbot,listenerbot"]
     assert (100 * scores["success"], scores["moves"], scores["moves_if_won"]) == pytest.approx(figures)
     assert not Path("a/parts").exists()
+
+
+def test_a_setting_is_described_with_its_outcome_and_its_judge():
+    cards, colours = (describe_setting(Setting(game)) for game in ("Cards-v0", "ColorReference-v0"))
+    assert (cards["outcome"], cards["judge"]) == ("moves", None)
+    assert (colours["outcome"], colours["telepathic_moves"]) == ("success", None)
+    assert colours["judge"].startswith("attentive ")
 
 
 def test_a_cards_table_shows_the_telepathic_bound_where_there_is_one(cli):
