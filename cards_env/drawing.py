@@ -2,10 +2,12 @@
 
 import base64
 import io
+import itertools
 from functools import cache
 from pathlib import Path
 
 import matplotlib
+from matplotlib.ft2font import FT2Font
 from PIL import Image, ImageFont
 
 PAPER, INK, FAINT = (250, 249, 246), (38, 42, 51), (120, 125, 135)
@@ -18,9 +20,16 @@ def font(size: int, bold: bool = False) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(Path(matplotlib.get_data_path()) / "fonts" / "ttf" / name, size)
 
 
+@cache
+def _drawable() -> frozenset[int]:
+    return frozenset(FT2Font(str(font(10).path)).get_charmap())
+
+
 def fit(text: str, width: int, size: int) -> str:
-    """`text` on one line of at most `width` pixels."""
-    text = " ".join(text.split())
+    """`text` on one line of at most `width` pixels. What the font cannot draw, such as Chinese, becomes "[…]"."""
+    known = _drawable()
+    runs = itertools.groupby(" ".join(text.split()), key=lambda character: ord(character) in known)
+    text = "".join("".join(run) if drawable else "[…]" for drawable, run in runs)
     if font(size).getlength(text) <= width:
         return text
     while text and font(size).getlength(text + "…") > width:

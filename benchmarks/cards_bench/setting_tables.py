@@ -1,99 +1,98 @@
 """A run's results in one setting, as tables."""
 
 import math
+from functools import cached_property
 from typing import Any
 
-import pandas as pd
+from cards_bench.caveats import CHANNELS, caveats, counted, listed, origin
+from cards_bench.results import from_columns
+from cards_bench.standings import MARKS, Standings
+from cards_bench.statistics import UNKNOWN
+from cards_bench.tables import FAILED, FORMATS, NOTHING, Cell, Table, figure, mean_only, percent, shown
+from cards_bench.verdicts import CONTROLS, ENOUGH
 
-from cards_bench.results import Results, from_columns
-from cards_bench.statistics import Estimate
-from cards_bench.tables import NOTHING, Cell, Table, figure, percent, shown
+COUNTS = {"unparsed": "unparsed replies", "cut": "messages cut short"}
+MAXIMS = {
+    "messages": ("messages", figure),
+    "quality": ("quality: true %", percent),
+    "bits": ("quantity: bits", figure),
+    "repeated": ("quantity: repeated %", percent),
+    "relation": ("relation: swayed %", percent),
+    "length": ("manner: words", figure),
+}
 
-REPLAYED = "†"
 
-
-class Tables:
+class Tables(Standings):
     """The tables of one setting. Teams stand in order of merit."""
 
-    def __init__(self, results: Results, title: str) -> None:
-        self.results, self.title, self.setting = results, title, results.settings[title]
-        self.outcome = self.setting["outcome"]
-        self.outcomes = ["success", "moves"] if self.outcome == "moves" else ["success"]
-        self.newcomers: list[str] = results.manifest.get("newcomers", [])
-        self.ranked = sorted(self._of(results.scores), key=lambda score: (score["moves"], -score["success"]))
-        self.controls = {record["team"]: record for record in self._of(results.controls)}
+    @cached_property
+    def outcomes(self) -> list[str]:
+        return list(dict.fromkeys(["success", self.outcome]))
 
-    def _of(self, frame: pd.DataFrame) -> list[dict[Any, Any]]:
-        return frame[frame["setting"] == self.title].to_dict("records")
+    @cached_property
+    def caveats(self) -> list[str]:
+        return [origin(self), *caveats(self)]
 
-    def agent_name(self, agent: str) -> str:
-        return agent + REPLAYED * bool(self.results.manifest["agents"].get(agent, {}).get("replay"))
+    def table(self, title: str, headings: list[str], rows: list[list[Cell]], notes: list[str], **more: Any) -> Table:
+        """With the setting's caveats, and a key to the signs that it uses."""
+        texts = [*headings, *(cell.text for row in rows for cell in row)]
+        keys = [f"{sign} {meaning}" for sign, meaning in MARKS.values() if any(sign in text for text in texts)]
+        return Table(title, headings, rows, notes + keys, caveats=self.caveats, **more)
 
-    def team_name(self, team: str) -> str:
-        return ",".join(map(self.agent_name, self.setting["teams"][team]))
-
-    def has_newcomer(self, team: str) -> bool:
-        return any(agent in self.newcomers for agent in self.setting["teams"][team])
-
-    def _table(
+    def _of_teams(
         self, title: str, headings: list[str], rows: list[tuple[str, list[Cell]]], *notes: str, names: int = 1
     ) -> Table:
         """`rows` are teams and their cells."""
         marked = frozenset(place for place, (team, _) in enumerate(rows) if self.has_newcomer(team))
         cells = [[Cell(self.team_name(team)), *others] for team, others in rows]
-        if any(REPLAYED in row[0].text for row in cells):
-            notes += (f"{REPLAYED} Recorded people, replayed. They alone are told which round it is.",)
-        return Table(title, ["team", *headings], cells, list(notes), names, marked)
+        return self.table(title, ["team", *headings], cells, list(notes), names=names, marked=marked)
 
     def scores(self) -> Table:
-        headings = ["success %", *["moves", "moves, wins only"] * (self.outcome == "moves")]
-        unit = "moves" if self.outcome == "moves" else "%"
-        headings += [f"muted {unit}", f"scrambled {unit}", "talk"] * bool(self.controls)
-        counted = any(not math.isnan(score["unparsed"]) for score in self.ranked)
-        rows = []
-        for score in self.ranked:
-            cells = [shown(outcome, from_columns(score, outcome)) for outcome in self.outcomes]
-            cells += [Cell(figure(from_columns(score, "moves_if_won")).text)] * (self.outcome == "moves")
-            if self.controls:
-                control = self.controls.get(score["team"], {})
-                names = (f"{channel}_{self.outcome}" for channel in ("muted", "scrambled"))
-                cells += [Cell(shown(self.outcome, from_columns(control, name)).text) for name in names]
-                cells.append(Cell(control.get("verdict", NOTHING)))
-            cells += [Cell(NOTHING if math.isnan(score["unparsed"]) else f"{score['unparsed']:.0f}")] * counted
-            rows.append((score["team"], cells))
-        return self._table("Scores", headings + ["unparsed replies"] * counted, rows, *self._score_notes())
+        columns = {
+            heading(outcome): [shown(outcome, from_columns(score, outcome)) for score in self.ranked]
+            for outcome in self.outcomes
+        }
+        if self.outcome == "moves":
+            columns["moves, wins only"] = [mean_only("moves", score["moves_if_won"]) for score in self.ranked]
+        if self.controls:
+            records = [self.controls.get(score["team"], {}) for score in self.ranked]
+            for control in CONTROLS:
+                means = [from_columns(record, f"{control}_{self.outcome}").mean for record in records]
+                columns[f"{control} {heading(self.outcome).split()[-1]}"] = [mean_only(self.outcome, x) for x in means]
+            columns["talk"] = [Cell(record.get("verdict", NOTHING)) for record in records]
+        for name, words in COUNTS.items():
+            counts = [score[name] for score in self.ranked]
+            if any(count > 0 or (name == "unparsed" and count == 0) for count in counts):
+                columns[words] = [Cell(NOTHING if math.isnan(count) else f"{count:,.0f}") for count in counts]
+        rows = [(score["team"], cells) for score, *cells in zip(self.ranked, *columns.values(), strict=True)]
+        rows += [(team, [Cell(FAILED), *[Cell(NOTHING)] * (len(columns) - 1)]) for team in self.failed]
+        return self._of_teams("Scores", list(columns), rows, *self._score_notes())
 
     def _score_notes(self) -> list[str]:
         setting, counts = self.setting, sorted({score["episodes"] for score in self.ranked})
-        channel = self.results.manifest["channels"][0]
-        resampled = ", resampled by human game" * ("source" in setting["labels"])
-        notes = [
-            f"{' or '.join(f'{count:,}' for count in counts) or 'No'} episode{'s' * (counts != [1])} a team, "
-            f"as {','.join(setting['seats'])}"
-            f"{f', on a {channel} channel' * (channel != 'open')}. Brackets are 95% intervals{resampled}."
-        ]
+        notes = [f"{counted(counts[-1], 'episode')} a team, as {','.join(setting['seats'])}."] if counts else []
+        if any(not math.isnan(score["success_low"]) for score in self.ranked):
+            notes[0] += f" Brackets are 95% intervals{', over human games' * ('source' in setting['labels'])}."
+        elif counts:
+            notes[0] += f" An interval takes {ENOUGH}."
+        if self.controls or self.channel != "open":
+            notes.append(" ".join(CHANNELS[each] for each in self.results.manifest["channels"] if each != "open"))
         if self.outcome == "moves":
             notes.append(f"A loss counts as {setting['max_cycles']} moves. The paper's mean is over wins only.")
-        if (bound := setting.get("telepathic_moves")) is not None:
-            notes.append(f"The bound: a telepathic team, which shares all that it sees, wins in {bound:.2f} moves.")
+        if self.bound is not None:
+            score = FORMATS[self.outcome].score.format(mean_only(self.outcome, self.bound).text)
+            notes.append(f"The bound: a telepathic team, which shares all that it sees, scores {score}.")
         return notes + [f"Left out: {refusal}" for refusal in setting.get("left_out", [])]
 
     def gains(self) -> Table:
-        pairs = [(outcome, control) for outcome in self.outcomes for control in ("muted", "scrambled")]
+        pairs = [(outcome, control) for outcome in self.outcomes for control in CONTROLS]
         rows = [
-            (
-                team,
-                [
-                    shown(outcome, from_columns(self.controls[team], f"{outcome}_minus_{control}"), "+")
-                    for outcome, control in pairs
-                ],
-            )
+            (team, [shown(x, from_columns(self.controls[team], f"{x}_minus_{control}"), "+") for x, control in pairs])
             for team in (score["team"] for score in self.ranked)
-            if self.controls.get(team, {}).get("verdict", "silent") != "silent"
+            if self.verdict(team) not in (None, "silent")
         ]
-        headings = [f"{heading(outcome)}, open − {control}" for outcome, control in pairs]
-        note = "Paired by deal. A scrambled team hears what it said in another deal, timing included."
-        return self._table("Controls", headings, rows, note)
+        headings = [f"{heading(outcome)}, {self.channel} − {control}" for outcome, control in pairs]
+        return self._of_teams("Controls", headings, rows, " ".join(["Paired by deal.", *CHANNELS.values()]))
 
     def verdicts(self) -> list[tuple[str, str, str]]:
         """Each team that had controls, with a word and a sentence."""
@@ -109,51 +108,47 @@ class Tables:
         ]
         note = "Paired by deal. Intervals are not corrected for the number of comparisons."
         name = self.team_name(base) if base else ""
-        return self._table(f"Differences from {name}", list(map(heading, self.outcomes)), rows, note)
+        return self._of_teams(f"Differences from {name}", list(map(heading, self.outcomes)), rows, note)
 
     def maxims(self) -> Table:
         order = {score["team"]: place for place, score in enumerate(self.ranked)}
-        records = sorted(self._of(self.results.maxims), key=lambda record: order[record["team"]])
+        records = sorted(self.records(self.results.maxims), key=lambda record: order[record["team"]])
         spoke = {record["agent"] for record in records if record["messages"]}
         silent = dict.fromkeys(record["agent"] for record in records if record["agent"] not in spoke)
-        rows = []
-        for record in (record for record in records if record["agent"] in spoke):
-            cells = [
-                percent(from_columns(record, name))
-                if name in ("quality", "repeated", "relation")
-                else figure(from_columns(record, name))
-                for name in ("messages", "quality", "bits", "repeated", "relation", "length")
-            ]
-            rows.append((record["team"], [Cell(self._speaker(record)), *cells]))
-        headings = ["speaker", "messages", "quality: true %", "quantity: bits", "quantity: repeated %"]
-        headings += ["relation: swayed %", "manner: words"]
+        rows = [
+            (each["team"], [self._speaker(each), *(show(from_columns(each, x)) for x, (_, show) in MAXIMS.items())])
+            for each in records
+            if each["agent"] in spoke
+        ]
         note = (
             "Messages and bits are per episode, and words per message. True messages raise a literal listener's belief "
-            "in the truth, and bits say by how much. A partner is swayed if it acts unlike its twin on a muted channel."
+            "in the truth, and bits say by how much. A partner is swayed if it acts differently than in the same "
+            "episode with messages blocked."
         )
-        note += f" Never said a word: {', '.join(silent)}." * bool(silent)
-        return self._table("Gricean measures", headings, rows, note, names=2)
+        note += f" Never said a word: {listed(silent)}." * bool(silent)
+        headings = ["speaker", *(words for words, _ in MAXIMS.values())]
+        return self._of_teams("Gricean measures", headings, rows, note, names=2)
 
-    def _speaker(self, record: dict[str, Any]) -> str:
-        """The seat tells apart two of one agent."""
-        twins = len(set(self.setting["teams"][record["team"]])) == 1
-        return record["seat"] if twins else self.agent_name(record["agent"])
+    def _speaker(self, record: dict[str, Any]) -> Cell:
+        """Where one agent has both seats, the seat tells them apart."""
+        one, other = self.agents(record["team"])
+        return Cell(record["seat"] if one == other else self.agent_name(record["agent"]))
 
     def by_label(self) -> Table:
-        found = {
-            (each["team"], f"{each['value']} %"): from_columns(each, "success")
-            for each in self._of(self.results.by_label)
-        }
-        headings = sorted({name for _, name in found})
+        labels = [label for label in self.setting["labels"] if label != "source"]
+        unit, found = heading(self.outcome).split()[-1], {}
+        for each in self.records(self.results.by_label):
+            column = f"{each['label']} " * (len(labels) > 1) + f"{each['value']} {unit}"
+            found[each["team"], column] = from_columns(each, self.outcome)
+        headings = sorted({column for _, column in found})
         rows = [
-            (team, [percent(found[team, name]) if (team, name) in found else Cell(NOTHING) for name in headings])
+            (team, [shown(self.outcome, found.get((team, column), UNKNOWN)) for column in headings])
             for team in (score["team"] for score in self.ranked if headings)
         ]
-        labels = " and ".join(label for label in self.setting["labels"] if label != "source")
-        return self._table(f"Success by {labels}", headings, rows)
+        return self._of_teams(f"{self.outcome.capitalize()} by {' and '.join(labels)}", headings, rows)
 
     def gaps(self) -> Table:
-        parts = {"with itself": "self_{}", "with strangers": "strangers_{}", "gap": "{}_gap"}
+        parts = {"with itself": "self_{}", "with others": "strangers_{}", "gap": "{}_gap"}
         headings = [f"{heading(outcome)}, {part}" for outcome in self.outcomes for part in parts]
         rows = [
             [Cell(self.agent_name(record["agent"]))]
@@ -162,22 +157,24 @@ class Tables:
                 for outcome in self.outcomes
                 for part, name in parts.items()
             ]
-            for record in self._of(self.results.crossplay)
+            for record in self.records(self.results.crossplay)
         ]
-        note = f"Strangers are the rest of {', '.join(self.setting['strangers'])}, in both seats. Paired by deal."
-        return Table("Self-play and play with strangers", ["agent", *headings], rows, [note])
+        agents = (agent for agent in dict.fromkeys(self.setting["strangers"]) if self.scores_of(agent))
+        note = f"The others are the rest of {', '.join(map(self.agent_name, agents))}, in both seats. Paired by deal."
+        return self.table("Self-play and play with others", ["agent", *headings], rows, [note])
 
     def seeds(self) -> Table:
-        rows = []
-        for record in self._of(self.results.training_seeds):
-            cells = [Cell(record["team"]), Cell(str(record["seeds"]))]
+        rows, by_seed = [], self.results.teams_by_seed(self.title)
+        for record in self.records(self.results.training_seeds):
+            teams = [team for each in by_seed[record["team"]].values() for team in each]
+            signs = [sign for fact, (sign, _) in MARKS.items() if self.agents_that_are(fact, teams)]
+            cells = [Cell("".join([record["team"], *signs])), Cell(str(record["seeds"]))]
             for outcome in self.outcomes:
-                deviation = Estimate(record[f"{outcome}_sd"], math.nan, math.nan)
-                cells += [shown(outcome, from_columns(record, outcome)), shown(outcome, deviation)]
+                cells += [shown(outcome, from_columns(record, outcome)), mean_only(outcome, record[f"{outcome}_sd"])]
             rows.append(cells)
         headings = [name for outcome in self.outcomes for name in (heading(outcome), "s.d.")]
-        note = "Student's intervals over training seeds. A prime marks the same method from another seed."
-        return Table("Over training seeds", ["team", "seeds", *headings], rows, [note])
+        note = "Intervals allow for other training seeds and other deals. A prime marks the same method, another seed."
+        return self.table("Over training seeds", ["team", "seeds", *headings], rows, [note])
 
     def all(self, against: str | None = None) -> list[Table]:
         tables = [self.scores(), self.gains(), self.maxims(), self.gaps(), self.seeds(), self.differences(against)]
@@ -185,4 +182,4 @@ class Tables:
 
 
 def heading(outcome: str) -> str:
-    return "success %" if outcome == "success" else outcome
+    return FORMATS[outcome].heading

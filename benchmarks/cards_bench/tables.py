@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cards_bench.statistics import Estimate
 
-NOTHING = "–"
+NOTHING, FAILED = "–", "failed"
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class Table:
     notes: list[str] = field(default_factory=list)
     names: int = 1  # how many of the first columns hold names, not figures
     marked: frozenset[int] = frozenset()  # the rows in which a newcomer plays
+    caveats: list[str] = field(default_factory=list)  # what must go wherever the table goes
 
 
 class Format(NamedTuple):
@@ -33,7 +34,7 @@ class Format(NamedTuple):
     below: str  # follows the size of a difference
     above: str
     scale: float = 1
-    digits: int = 2  # of an interval
+    digits: int = 2  # of an interval, and of a difference in a sentence
 
 
 FORMATS = {
@@ -64,3 +65,7 @@ def percent(estimate: Estimate, sign: str = "") -> Cell:
 
 def shown(outcome: str, estimate: Estimate, sign: str = "") -> Cell:
     return figure(estimate, FORMATS[outcome].scale, FORMATS[outcome].digits, sign)
+
+
+def mean_only(outcome: str, mean: float) -> Cell:
+    return shown(outcome, Estimate(mean, math.nan, math.nan))

@@ -39,6 +39,8 @@ def print_table(table: Table, title: str, wraps: bool = False) -> None:
     out.print(grid)
     for note in table.notes:
         out.print(printable(note), style="dim")
+    if table.caveats:
+        console(wraps=True).print(printable(" ".join(table.caveats)))
     out.print()
 
 
@@ -46,9 +48,9 @@ def print_results(results: Results) -> None:
     """One table a setting, with the one over training seeds and a newcomer's summary where there are any."""
     for title in results.settings:
         tables = Tables(results, title)
-        if tables.ranked:
+        if tables.ranked or tables.failed:
             print_table(tables.scores(), title)
         if (seeds := tables.seeds()).rows:
             print_table(seeds, f"{title}, over training seeds")
-        for sentences in summary(tables) if tables.newcomers else ():
+        for sentences in summary(tables) if tables.newcomers and tables.setting["teams"] else ():
             console(wraps=True).print(printable(sentences), end="\n\n")

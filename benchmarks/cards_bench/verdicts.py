@@ -3,7 +3,7 @@
 import math
 
 from cards_bench.statistics import FEWEST_EPISODES, FEWEST_GROUPS, Estimate
-from cards_bench.tables import FORMATS, shown
+from cards_bench.tables import FORMATS
 from cards_env.game import CHANNELS, HIGHER_IS_BETTER
 
 CONTROLS = CHANNELS[1:]
@@ -40,7 +40,8 @@ def advantage(difference: Estimate, outcome: str) -> int:
 
 
 def _in_words(difference: Estimate, outcome: str, control: str) -> str:
-    size, words = shown(outcome, Estimate(abs(difference.mean), math.nan, math.nan)).text, FORMATS[outcome]
+    words = FORMATS[outcome]
+    size = f"{words.scale * abs(difference.mean):.{words.digits}f}"
     if not float(size):
         return f"{'about ' * bool(difference.mean)}the same as {control}"
     return f"{size} {words.below if difference.mean < 0 else words.above} {control}"

@@ -47,7 +47,7 @@ def test_a_setting_is_described_with_its_outcome_and_its_judge():
 
 def test_a_cards_table_shows_the_telepathic_bound_where_there_is_one(cli):
     bound = telepathic_moves(make_game("Cards-v0", regions=4))
-    assert f"wins in {bound:.2f} moves" in cli(*RUN, "--episodes", 2, "-o", "regions=4").out
+    assert f"scores {bound:.2f} moves" in cli(*RUN, "--episodes", 2, "-o", "regions=4").out
     assert "telepathic" not in cli(*RUN, "--episodes", 2, "-o", "regions=20").out
 
 

@@ -1,38 +1,60 @@
-"""The learning curves of the trained agents in a run."""
+"""The learning curves of the trained agents in a run. The page sets their legend, so that any name is shown whole."""
 
+import base64
 import io
+import itertools
+from dataclasses import dataclass
 
+import matplotlib
 import pandas as pd
+from matplotlib.colors import TABLEAU_COLORS, to_hex
+from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from cards_bench.escaping import printable
-from cards_bench.report.charts import as_url, chart
+from cards_bench.setting_tables import Tables, heading
+from cards_bench.tables import FORMATS
+
+STROKES = ("solid", "dashed", "dotted")  # matplotlib and CSS both know these names
+
+Pen = tuple[str, str]  # stroke and colour
 
 
-def draw_curves(curves: list[dict[str, str]], outcome: str) -> str | None:
-    """A curve is CSV text, with steps in its first column, and `success` or `moves`."""
-    tables = [(curve, table) for curve in curves if (table := _read(curve["csv"])) is not None]
-    shown = [name for name in dict.fromkeys(["success", outcome]) if any(name in table for _, table in tables)]
-    if not shown:
-        return None
-    agents = [curve["agent"] for curve, _ in tables]
-    with chart(2 + 4 * len(shown), 2.8) as figure:
-        handles = {}
-        for axes, name in zip(figure.subplots(1, len(shown), squeeze=False)[0], shown, strict=True):
-            for number, (curve, table) in enumerate(tables):
-                label = curve["agent"][-40:] + f" ({curve['seat']})" * (agents.count(curve["agent"]) > 1)
-                if name in table:
-                    values = table[name] * (100 if name == "success" else 1)
-                    handles[printable(label)] = axes.plot(table.iloc[:, 0], values, color=f"C{number % 10}")[0]
-            axes.set(xlabel="training steps", ylabel=f"{name}{' %' * (name == 'success')} in training")
-            axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-            axes.grid(axis="y", alpha=0.3)
-        figure.legend(handles.values(), handles, loc="outside right upper", frameon=False)
-        return as_url(figure)
+@dataclass(frozen=True)
+class Curves:
+    pictures: list[str]  # SVG in a URL, for each outcome
+    legend: list[tuple[str, Pen]]
 
 
-def _read(text: str) -> pd.DataFrame | None:
+def draw_curves(tables: Tables, stored: list[dict[str, str]]) -> Curves | None:
+    """A stored curve is CSV text, with steps in its first column, and outcomes in others."""
+    curves = [(each, _read(each["csv"])) for each in stored if each["setting"] == tables.title]
+    curves = [(each, table) for each, table in curves if table.columns.isin(tables.outcomes).any()]
+    agents, pens = [each["agent"] for each, _ in curves], itertools.product(STROKES, map(to_hex, TABLEAU_COLORS))
+    legend, lines = [], []
+    for (each, table), pen in zip(curves, itertools.cycle(pens)):
+        seat = f" ({each['seat']})" * (agents.count(each["agent"]) > 1)
+        legend.append((tables.agent_name(each["agent"]) + seat, pen))
+        lines.append((table, pen))
+    shown = [outcome for outcome in tables.outcomes if any(outcome in table for table, _ in lines)]
+    return Curves([_picture(outcome, lines) for outcome in shown], legend) if shown else None
+
+
+def _picture(outcome: str, lines: list[tuple[pd.DataFrame, Pen]]) -> str:
+    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "", "font.size": 9}):
+        figure, file = Figure((4.2, 2.8), layout="constrained"), io.BytesIO()
+        axes = figure.add_subplot(xlabel="training steps", ylabel=f"{heading(outcome)} in training")
+        for table, (stroke, colour) in lines:
+            if outcome in table:
+                axes.plot(table.iloc[:, 0], table[outcome] * FORMATS[outcome].scale, color=colour, linestyle=stroke)
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.grid(axis="y", alpha=0.3)
+        figure.savefig(file, format="svg", metadata={"Date": None})
+    return "data:image/svg+xml;base64," + base64.b64encode(file.getvalue()).decode()
+
+
+def _read(text: str) -> pd.DataFrame:
     try:
         return pd.read_csv(io.StringIO(text)).apply(pd.to_numeric, errors="coerce")
     except ValueError:
-        return None
+        return pd.DataFrame()

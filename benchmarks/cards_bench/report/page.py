@@ -9,11 +9,13 @@ from typing import Any
 import jinja2
 
 from cards_bench import folder as files
+from cards_bench.caveats import CHANNELS, failures_by_agent, run_title
 from cards_bench.escaping import printable, to_markdown
-from cards_bench.report.curves import draw_curves
-from cards_bench.report.markup import latex, markdown
+from cards_bench.report.curves import Curves, draw_curves
+from cards_bench.report.latex import latex
+from cards_bench.report.markup import markdown
 from cards_bench.report.matrix import Matrix, matrix
-from cards_bench.report.ranking import draw_ranking
+from cards_bench.report.ranking import Ranking, ranking
 from cards_bench.report.replays import Replay, draw_replays
 from cards_bench.results import Results
 from cards_bench.setting_tables import Tables
@@ -32,11 +34,11 @@ PAGE, MARKDOWN, LATEX = "report.html", "tables.md", "tables.tex"
 class Section:
     title: str
     summary: list[str]
-    ranking: str
+    ranking: Ranking | None
     tables: list[Table]  # the scores first
     verdicts: list[tuple[str, str, str]]
     matrix: Matrix | None
-    curves: str | None
+    curves: Curves | None
     replays: list[Replay]
     replay_trouble: str
 
@@ -47,17 +49,21 @@ class Section:
 
 def write_report(results: Results, against: str | None = None) -> list[Path]:
     """`against` is the team from which differences are taken; by default, each setting's best."""
-    titles = [title for title in results.settings if results.teams(title)]
+    settings = [each for title in results.settings if (each := Tables(results, title)).ranked or each.failed]
     if against is not None:
-        one_of("team", against, dict.fromkeys(team for title in titles for team in results.teams(title)))
+        one_of("team", against, dict.fromkeys(team for title in results.settings for team in results.teams(title)))
     replays = files.read_records(results.folder / files.REPLAYS, {"setting", "team", "seed", "episode", "steps"})
     curves = files.read_records(results.folder / files.CURVES, {"setting", "agent", "seat", "csv"})
     sections = []
-    with progress("Drawing the report", len(titles)) as report:
-        for title in titles:
-            sections.append(_section(Tables(results, title), against, replays, curves))
+    with progress("Drawing the report", len(settings)) as report:
+        for tables in settings:
+            sections.append(_section(tables, against, replays, curves))
             report(len(sections))
-    texts = {PAGE: _page(results, sections), MARKDOWN: _markdown(results, sections), LATEX: _latex(sections)}
+    texts = {
+        PAGE: _page(results, sections),
+        MARKDOWN: _markdown(results, sections),
+        LATEX: latex([(section.title, table) for section in sections for table in section.every_table]),
+    }
     for name, text in texts.items():
         write_text(results.folder / name, text)
     return [results.folder / name for name in texts]
@@ -68,25 +74,17 @@ def _section(tables: Tables, against: str | None, stored: list[Any], curves: lis
         replays, trouble = draw_replays(tables, stored), ""
     except (InputError, LookupError, TypeError) as error:  # such as a corpus that is on another machine
         replays, trouble = [], f"The sample episodes cannot be dealt again here. {error}"
-    picture = draw_curves([curve for curve in curves if curve["setting"] == tables.title], tables.outcome)
     return Section(
         title=tables.title,
         summary=summary(tables),
-        ranking=draw_ranking(tables),
+        ranking=ranking(tables),
         tables=tables.all(against),
         verdicts=tables.verdicts(),
         matrix=matrix(tables),
-        curves=picture,
+        curves=draw_curves(tables, curves),
         replays=replays,
         replay_trouble=trouble,
     )
-
-
-def _title(results: Results) -> str:
-    suite = results.manifest["suite"]
-    if suite["version"] is None:
-        return suite["name"]
-    return f"Suite {suite['name']}, version {suite['version']}{', with changed settings' * suite['changed']}"
 
 
 def _page(results: Results, sections: list[Section]) -> str:
@@ -95,8 +93,10 @@ def _page(results: Results, sections: list[Section]) -> str:
         loader=jinja2.FileSystemLoader(HERE), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
     page = environment.get_template("page.html").render(
-        title=_title(results),
+        title=run_title(results.manifest),
         run=results.manifest,
+        failures=failures_by_agent(results.manifest),
+        channels=CHANNELS.values(),
         sections=sections,
         style=style,
         script=script,
@@ -106,8 +106,8 @@ def _page(results: Results, sections: list[Section]) -> str:
 
 
 def _markdown(results: Results, sections: list[Section]) -> str:
-    parts = [f"# {to_markdown(_title(results))}\n"]
-    parts += [to_markdown(f"Failed: {each['team']}. {each['error']}") + "\n" for each in results.manifest["failures"]]
+    parts = [f"# {to_markdown(run_title(results.manifest))}\n"]
+    parts += [f"{to_markdown(each.sentence)}\n" for each in failures_by_agent(results.manifest)]
     for section in sections:
         parts += [f"## {to_markdown(section.title)}\n", *(f"{to_markdown(each)}\n" for each in section.summary)]
         parts += map(markdown, section.every_table)
@@ -115,8 +115,3 @@ def _markdown(results: Results, sections: list[Section]) -> str:
             parts.append("### Did communication help?\n")
             parts += [*(f"- {to_markdown(f'{team}: {sentence}')}" for team, _, sentence in section.verdicts), ""]
     return "\n".join(parts)
-
-
-def _latex(sections: list[Section]) -> str:
-    tables = [latex(table, section.title) for section in sections for table in section.every_table]
-    return "\n".join(["% Needs \\usepackage{booktabs,graphicx}.\n", *tables])

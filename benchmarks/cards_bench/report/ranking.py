@@ -1,48 +1,69 @@
-"""A setting's teams on one axis, each beside itself muted and scrambled."""
+"""A setting's teams on one axis, each beside itself muted and scrambled. The page draws it, so it fits any screen."""
 
-from typing import Any
+import math
+from dataclasses import dataclass
 
-import numpy as np
+from matplotlib.ticker import MaxNLocator
 
-from cards_bench.escaping import printable
-from cards_bench.report.charts import as_url, chart
 from cards_bench.results import from_columns
-from cards_bench.setting_tables import Tables
-
-MOST_TEAMS = 60
-LONGEST_NAME = 48
-CONTROL_MARKS: dict[str, dict[str, Any]] = {
-    "muted": {"marker": "o", "markerfacecolor": "white", "color": "#666c78"},
-    "scrambled": {"marker": "x", "color": "#d65710"},
-}
+from cards_bench.standings import Standings
+from cards_bench.tables import FORMATS
+from cards_bench.verdicts import CONTROLS
+from cards_env.game import HIGHER_IS_BETTER
 
 
-def draw_ranking(tables: Tables) -> str:
-    """The best teams, from the top down."""
-    scores, outcome = tables.ranked[:MOST_TEAMS], tables.outcome
-    scale, places = 100 if outcome == "success" else 1, np.arange(len(scores))
-    means, lows, highs = scale * np.array([from_columns(score, outcome) for score in scores]).T
-    with chart(10.6, 0.95 + 0.21 * len(scores)) as figure:
-        axes = figure.subplots()
-        for control, marks in CONTROL_MARKS.items():
-            found = [
-                from_columns(tables.controls.get(score["team"], {}), f"{control}_{outcome}").mean for score in scores
-            ]
-            if not np.isnan(found).all():
-                axes.plot(scale * np.array(found), places, linestyle="", markersize=5, label=control, **marks)
-        axes.hlines(places, lows, highs, "#1f66c9")
-        channel = tables.results.manifest["channels"][0]
-        axes.plot(means, places, "o", color="#1f66c9", markersize=5, label=f"{channel}, with its 95% interval")
-        if (bound := tables.setting.get("telepathic_moves")) is not None:
-            axes.axvline(bound, color="#1b8a4c", linestyle="--", linewidth=1, label="telepathic bound")
-        axes.set_yticks(places, [printable(tables.team_name(score["team"]))[-LONGEST_NAME:] for score in scores])
-        for label, score in zip(axes.get_yticklabels(), scores, strict=True):
-            label.set_fontweight("bold" if tables.has_newcomer(score["team"]) else "normal")
-        axes.set(
-            ylim=(len(scores) - 0.4, -0.6), xlabel="success %" if outcome == "success" else "moves (fewer is better)"
+@dataclass(frozen=True)
+class Line:
+    name: str
+    is_new: bool
+    score: str
+    marks: dict[str, float]  # "mean", "low", "high" and each control, as far as they are known
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Positions are percentages of the axis."""
+
+    axis: str
+    channel: str
+    lines: list[Line]
+    ticks: dict[str, float]
+    bound: float | None
+
+    def has(self, mark: str) -> bool:
+        return any(mark in line.marks for line in self.lines)
+
+
+def ranking(standings: Standings) -> Ranking | None:
+    if not standings.ranked:
+        return None
+    outcome, scale, values = standings.outcome, FORMATS[standings.outcome].scale, []
+    bound = None if standings.bound is None else scale * standings.bound
+    for score in standings.ranked:
+        controls = standings.controls.get(score["team"], {})
+        found = from_columns(score, outcome)._asdict()
+        found |= {control: from_columns(controls, f"{control}_{outcome}").mean for control in CONTROLS}
+        values.append({mark: scale * x for mark, x in found.items() if not math.isnan(x)})
+    shown = [x for marks in values for x in marks.values()] + ([] if bound is None else [bound])
+    margin = 1 if math.isclose(min(shown), max(shown)) else 0
+    ticks = MaxNLocator(5).tick_values(min(shown) - margin, max(shown) + margin)
+
+    def position(value: float) -> float:
+        return round(float(100 * (value - ticks[0]) / (ticks[-1] - ticks[0])), 2)
+
+    lines = [
+        Line(
+            standings.team_name(score["team"]),
+            standings.has_newcomer(score["team"]),
+            standings.printed(score),
+            {mark: position(x) for mark, x in marks.items()},
         )
-        axes.grid(axis="y", alpha=0.25)
-        axes.tick_params(axis="y", length=0)
-        axes.spines["left"].set_visible(False)
-        figure.legend(loc="outside upper right", ncols=4, frameon=False)
-        return as_url(figure)
+        for score, marks in zip(standings.ranked, values, strict=True)
+    ]
+    return Ranking(
+        f"{FORMATS[outcome].heading} ({'higher' if HIGHER_IS_BETTER[outcome] else 'lower'} is better)",
+        standings.channel,
+        lines,
+        {f"{round(tick, 9):zg}": position(tick) for tick in ticks},
+        None if bound is None else position(bound),
+    )
