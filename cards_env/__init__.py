@@ -39,21 +39,25 @@ register(
     "cards_env.cards.rules:CardsRules",
     bound="cards_agents.cards.bound:telepathic_moves",
     features="cards_agents.rl.features:cards_features",
+    page="cards_env.cards.page:CardsPage",
 )
 register(
     "CardsMaze-v0",
     "cards_env.cards.maze:MazeRules",
+    page="cards_env.cards.page:MazePage",
 )
 register(
     "ColorReference-v0",
     "cards_env.reference.rules:ColorRules",
     seat="listener_0",
     features="cards_agents.rl.features:reference_features",
+    page="cards_env.reference.page:ReferencePage",
 )
 register(
     "GridReference-v0",
     "cards_env.reference.rules:GridRules",
     seat="listener_0",
     features="cards_agents.rl.features:reference_features",
+    page="cards_env.reference.page:ReferencePage",
 )
 register_plugins()

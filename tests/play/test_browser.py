@@ -1,14 +1,11 @@
 """Whole games in headless Chromium."""
 
-import threading
-from contextlib import ExitStack
+from functools import cache
 
 import pytest
 
 from cards_bench import read_run
-from cards_bench.play.opening import open_session
-from cards_bench.play.server import make_server
-from cards_env import InputError, make_batch
+from cards_env import make_batch
 
 expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=60_000)  # kernels may have to be compiled
@@ -17,29 +14,7 @@ SCRIPT = "<script>document.title='x'</script><b>top</b> left"
 ARROWS = ["ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight"]
 
 
-@pytest.fixture
-def visit(tmp_path, page):
-    with ExitStack() as stack:
-
-        def visit(game, partner, seat=None, seed=1, **options):
-            session = stack.enter_context(open_session(game, partner, seat, tmp_path, seed, options))
-            server = make_server(session, 0)
-            assert server.effective_host == "127.0.0.1"
-            with pytest.raises(InputError, match="Cannot listen on port"):
-                make_server(session, int(server.effective_port))
-            thread = threading.Thread(target=server.run, daemon=True)
-            thread.start()
-            stack.callback(server.task_dispatcher.shutdown)
-            stack.callback(thread.join, 10)
-            stack.callback(server.trigger.pull_trigger, lambda: server.asyncore.close_all(server._map))
-            stack.callback(page.goto, "about:blank")
-            page.goto(f"http://127.0.0.1:{server.effective_port}/")
-            expect(page.locator("#tally")).to_have_text("Game 1")
-            return session
-
-        yield visit
-
-
+@cache
 def path_to_card(seed):
     """The arrow keys that lead there, found by looking at the hidden state."""
     batch = make_batch("CardsMaze-v0")
@@ -51,7 +26,7 @@ def path_to_card(seed):
             if beside >= 0 and beside not in paths:
                 paths[beside] = [*paths[square], key]
                 frontier.append(beside)
-    return paths[batch.rules.card[0]]
+    return paths[batch.rules.scene(0).card]
 
 
 def test_a_game_in_the_maze_with_chat_a_reload_and_a_second_tab(visit, page, tmp_path):
@@ -89,7 +64,7 @@ def test_a_game_in_the_maze_with_chat_a_reload_and_a_second_tab(visit, page, tmp
     page.get_by_role("button", name="Wait for partner").click()
     expect(page.get_by_role("status")).to_contain_text("You won together")
 
-    row = read_run(tmp_path).episodes.iloc[0]
+    row = read_run(tmp_path / "run").episodes.iloc[0]
     assert (row["team"], row["success"], row["said_0"]) == ("person,gricebot", True, SCRIPT)
     expect(page.locator(".legend")).to_contain_text("where it believed the card to be")
     page.get_by_role("slider").fill("1")
@@ -111,13 +86,25 @@ def test_a_click_travels_to_a_far_region_and_the_partner_is_heard(visit, page):
     while not state["view"]["chat"]:
         state = session.move(state["turn"], state["view"]["steps"][0][0])  # as from another tab
     expect(page.get_by_role("status")).to_have_text(f"truthful says: “{state['view']['chat'][0]['text']}”")
+    expect(page.locator(".rules")).to_contain_text("You and your partner win when")
 
 
-def test_a_game_over_regions_is_lost_at_the_limit(visit, page):
-    visit("Cards-v0", "listenerbot", max_cycles=2)
-    page.get_by_role("button", name="middle").click()
-    expect(page.locator(".count")).to_have_text("Move 1 of 2")
+def test_an_empty_search_a_digit_key_and_the_limit(visit, page):
+    def starts_beside_many_and_away_from_the_card(seed):
+        here = batch.game.field(batch.reset(seed)["player_0"], "region")[0].argmax()
+        return batch.game.world.adjacent[here].sum() > 4 and here != batch.rules.secret[0]
+
+    batch = make_batch("Cards-v0")
+    seed = next(filter(starts_beside_many_and_away_from_the_card, range(100)))
+    session = visit("Cards-v0", "listenerbot", seed=seed, max_cycles=3)
+    expect(page.get_by_label("Key to the shading")).to_contain_text("not searched by you")
     page.keyboard.press(" ")
+    expect(page.get_by_role("status")).to_have_text("The card is not in this region.")
+    square = next(square for _, square, key in session.state()["view"]["steps"] if key == "1")
+    page.keyboard.press("1")
+    expect(page.locator(".count")).to_have_text("Move 2 of 3")
+    assert session.state()["view"]["here"] == square
+    page.get_by_role("button", name="middle").click()
     expect(page.get_by_role("status")).to_contain_text("Out of moves")
 
 
@@ -138,15 +125,104 @@ def test_picking_a_grid(visit, page, tmp_path):
     expect(page.locator("#tally")).to_contain_text("Game 2")
     page.keyboard.press(str(1 + (session.batch.rules.secret[0] + 1) % 3))
     expect(page.get_by_role("status")).to_have_text("truthful meant another.")
-    assert read_run(tmp_path).episodes["success"].tolist() == [True, False]
+    assert read_run(tmp_path / "run").episodes["success"].tolist() == [True, False]
 
 
 def test_a_game_without_a_screen_is_played_in_words(visit, page):
     visit("ColorReference-v0", "random", symbols=3, message_length=2)
     expect(page.get_by_alt_text("What you see")).to_be_visible()
-    page.get_by_label("Move").fill("green")
+    page.get_by_label("Move or message").fill("green")
     page.keyboard.press("Enter")
     expect(page.get_by_role("alert")).to_contain_text("A move is 2 numbers from 0 to 2")
-    page.get_by_label("Move").fill("2 0")
+    page.get_by_label("Move or message").fill("2 0")
     page.keyboard.press("Enter")
-    expect(page.locator(".film img")).to_have_count(3)
+    expect(page.locator(".frames img")).to_have_count(3)
+
+
+def test_typing_during_a_wait_for_the_partner(visit, page, model):
+    """The person stands on the card. The model stalls in the middle of "Wait for partner"."""
+    model.reply = "Move: wait"
+    seed = min(range(40), key=lambda seed: len(path_to_card(seed)))
+    visit("CardsMaze-v0", "llm", seed=seed)
+    for key in path_to_card(seed):
+        page.keyboard.press(key)
+    expect(page.get_by_role("status")).to_contain_text("You found it!")
+    model.stall()
+    page.get_by_role("button", name="Wait for partner").click()
+    expect(page.get_by_role("status")).to_contain_text("Waiting for llm")
+    page.keyboard.type("top left\nhurry up\nand a third")
+    model.awake.set()
+    expect(page.locator(".chat .mine p")).to_have_text(["top left", "hurry up"])
+    expect(page.get_by_label("Message")).to_have_value("and a third")
+    expect(page.locator(".count")).to_contain_text(f"Move {len(path_to_card(seed)) + 3} of")  # the waiting has ended
+
+
+def test_an_unreadable_reply_in_cards_and_giving_up(visit, page, model, tmp_path):
+    model.reply = "Let me think."
+    visit("Cards-v0", "llm")
+    page.keyboard.press(" ")
+    expect(page.get_by_role("note")).to_contain_text("llm's reply could not be read")
+    page.keyboard.type("never sent")
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Give up").click()
+    expect(page.get_by_role("status")).to_contain_text("You gave up")
+    row = read_run(tmp_path / "run").episodes.iloc[0]
+    assert (row["success"], row["moves"], row["unparsed_1"]) == (False, 50, 1)
+    page.get_by_role("button", name="Next game").click()
+    expect(page.locator("#tally")).to_have_text("Game 2 · won 0 of 1")
+    expect(page.get_by_role("note")).to_be_hidden()
+    expect(page.get_by_label("Message")).to_have_value("")
+
+
+@pytest.mark.parametrize("seat", ["speaker_0", "listener_0"])
+def test_an_unreadable_reply_is_neither_a_pick_nor_silence(visit, page, model, tmp_path, seat):
+    model.reply = "Hmm." if seat == "speaker_0" else "<think>Hmm."
+    visit("ColorReference-v0", "llm", seat)
+    if seat == "speaker_0":
+        page.keyboard.type("green\n")
+    expect(page.get_by_role("status")).to_have_text("llm's reply could not be read, so this game counts as lost.")
+    assert not {"pick", "(silence)"} & set(page.locator("main").inner_text().split())
+    row = read_run(tmp_path / "run").episodes.iloc[0]
+    assert not row["success"] and row[f"unparsed_{int(seat == 'speaker_0')}"] == 1
+    assert not (tmp_path / "run" / "corpus").exists()
+
+
+def test_a_stall_a_failure_and_a_stop_between_rounds(visit, page, model):
+    model.reply = "Message: green"
+    session = visit("ColorReference-v0", "llm", "listener_0")
+    expect(page.locator("blockquote")).to_have_text("“green”")
+    page.keyboard.press("1")
+    model.stall()
+    page.get_by_role("button", name="Next game").click()
+    expect(page.get_by_role("status")).to_contain_text("Waiting for llm")
+    expect(page.locator("#tally")).to_contain_text("Game 2")
+    expect(page.locator("blockquote")).to_have_text("")
+
+    model.reply = None
+    model.awake.set()
+    expect(page.get_by_role("alert")).to_contain_text("out of order")
+    page.reload()
+    expect(page.get_by_role("alert")).to_contain_text("out of order")
+    assert len(model.requests) == 2
+
+    model.reply = "Message: blue"
+    page.get_by_role("button", name="Try again").click()
+    expect(page.locator("blockquote")).to_have_text("“blue”")
+    expect(page.get_by_role("alert")).to_be_hidden()
+
+    session.stop()
+    expect(page.get_by_role("alert")).to_contain_text(f"cards-bench play AGAIN --port {page.url.split(':')[-1][:-1]}")
+
+
+def test_the_plain_page_lets_a_seat_ask_back_or_pick(visit, page, toys, monkeypatch, tmp_path):
+    answers = iter(["a small one", "yes"])
+    monkeypatch.setattr("cards_agents.random.RandomAgent.act_batch", lambda *arguments: [next(answers)])
+    session = visit("AskBack-v0", "random", "listener_0")
+    expect(page.locator(".chat p")).to_have_text(["a small one"])
+    page.keyboard.type("2\n")  # a message, though a move has that name
+    expect(page.locator(".chat p")).to_have_text(["a small one", "2", "yes"])
+    page.get_by_role("button", name=str(session.batch.rules.secret[0]), exact=True).click()
+    expect(page.get_by_role("status")).to_have_text("You won together, with a reward of 0.9.")
+    expect(page.locator("#tally")).to_have_text("Game 1 · won 1 of 1 · mean reward 0.9")
+    row = read_run(tmp_path / "run").episodes.iloc[0]
+    assert (row["reward"], row["said_0"], row["said_1"]) == (pytest.approx(0.9), "a small one | yes", "2")

@@ -1,7 +1,7 @@
 """One person's games with one agent. All state is here and on disk, so a page can be closed or doubled at will."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import logging
+import threading
 from typing import Any
 
 import pandas as pd
@@ -9,107 +9,188 @@ import pandas as pd
 from cards_bench import folder as files
 from cards_bench.escaping import printable
 from cards_bench.play.episode import Episode
-from cards_bench.play.export import corpus_round
-from cards_bench.play.journal import Journal
-from cards_bench.play.scenes import Json
+from cards_bench.play.journal import CURRENT, Journal
+from cards_bench.play.partner import Partner
+from cards_bench.play.versions import Versions
 from cards_bench.players import AgentError
-from cards_bench.referee import Fault, outcomes
+from cards_bench.referee import Fault
 from cards_bench.suite import Setting
 from cards_env import InputError, make_batch
 from cards_env.storage import digest
 from cards_env.text import WIDTH
+from cards_env.views.page import Json
 
-PERSON = "person"  # in a team's name
+log = logging.getLogger(__name__)
 
 
 class Stale(InputError):
-    """A move was made from a page that had not caught up with the game."""
+    """A request came from a page that had not caught up with the game."""
 
 
 class Session:
-    def __init__(self, setting: Setting, seat: str, partner: str, seed: int, journal: Journal) -> None:
-        self.setting, self.seat, self.partner, self.seed, self.journal = setting, seat, partner, seed, journal
+    """The partner moves on a thread of its own, so the page is answered while it thinks.
+
+    Each public method takes the `turn` of the state on which the person acted, and returns the new state. It waits for
+    the partner for at most `patience` seconds, or for as long as it takes if that is None.
+    """
+
+    def __init__(self, setting: Setting, seat: str, partner: Partner, journal: Journal) -> None:
+        self.setting, self.seat, self.partner, self.journal = setting, seat, partner, journal
+        self.seed, self.team = journal.manifest["seed"], journal.manifest["team"]
+        self.name = f"play-{digest(self.seed, setting.title, self.team)[:8]}"
         self.batch = make_batch(setting.game, 1, False, **setting.options)
-        self.team = team_of(self.batch.game.seats, seat, partner)
-        self._episode: Episode | None = None
+        self.is_waiting = False  # for the partner's thread, which alone changes the episode meanwhile
+        self._changed = threading.Condition()
+        self._failure: str | None = None  # why the game is paused, until the person tries again or gives up
+        self._versions = Versions(journal, partner)
+        journal.publish()
+        self._deal()
 
-    @contextmanager
-    def _playing(self) -> Iterator[Episode]:
-        """After a restart, or a partner's failure, the game is rebuilt from the person's saved moves."""
-        try:
-            if self._episode is None:
-                episode = Episode(self.batch, self.seat, self.partner, self.seed, len(self.journal.games))
-                for given in self.journal.unfinished():
-                    if not episode.is_over:
-                        episode.move(given)
-                self._episode = episode
-                self._save(episode)
-            yield self._episode
-        except AgentError as failure:
-            self._episode = None
-            other, where = self.batch.game.partner_of(self.seat), f"in game {len(self.journal.games) + 1}"
-            raise Fault(self.partner, other, where, failure.reason) from failure
-
-    def state(self) -> Json:
-        with self._playing() as episode:
-            games = self.journal.games
+    def state(self, patience: float | None = None) -> Json:
+        with self._changed:
+            self._changed.wait_for(lambda: not self.is_waiting, patience)
+            episode, games = self._episode, list(self.journal.games.values())
+            rewards = [game["reward"] for game in games if game["reward"] is not None]
             state = {
+                "session": self.name,
                 "game": self.setting.game,
-                "kind": episode.scene.kind,
-                "partner": self.partner,
-                "turn": self._turn(episode),
+                "outcome": self.batch.game.outcome,
+                "partner": self.partner.name,
+                "version": self._versions.number,
+                "turn": self._turn,
                 "number": episode.number + 1,
                 "played": len(games),
                 "won": sum(game["won"] for game in games),
-                "view": episode.scene.view(),
+                "meanReward": round(sum(rewards) / len(rewards), 3) if rewards else None,
+                "myTurn": self._is_persons_turn,
+                "waiting": self.is_waiting,
+                "failure": self._failure,
+                "over": episode.is_over,
+                "unplayed": episode.unplayed_move,
+                "unreadable": episode.unreadable_turns,
+                "view": episode.page.view(),
             }
-            return state | {"end": {"won": games[-1]["won"]} | episode.scene.replay()} if episode.is_over else state
+            return state | {"end": self._end | episode.page.ending()} if self._end else state
 
-    def move(self, turn: Any, given: Any) -> Json:
-        """`turn` is that of the state on which the move was made."""
-        with self._playing() as episode:
-            if turn != self._turn(episode) or episode.is_over:
-                raise Stale("The game has moved on, in another tab.")
-            if type(given) not in (int, str):
+    def move(self, turn: Any, move: Any, patience: float | None = None) -> Json:
+        with self._changed:
+            self._check(turn, self._is_persons_turn)
+            if type(move) not in (int, str):
                 raise InputError("A move is a whole number, or text.")
-            if isinstance(given, str) and (printable(given) != given or not 0 < len(given.strip().encode()) <= WIDTH):
-                raise InputError(f"A message is one line of text, of 1 to {WIDTH} bytes.")
-            episode.move(given.strip() if isinstance(given, str) else given)
-            self._save(episode)
-        return self.state()
+            if isinstance(move, str):
+                if printable(move) != move or not 0 < len(move.strip().encode()) <= WIDTH:
+                    raise InputError(f"A message is one line of text, of 1 to {WIDTH} bytes.")
+                move = move.strip()
+            episode = self._episode
+            episode.check(move)
+            self.journal.keep([*episode.moves, move], episode.replies)
+            episode.moves.append(move)
+            self._resume()
+        return self.state(patience)
 
-    def deal_again(self, turn: Any) -> Json:
-        with self._playing() as episode:
-            if turn != self._turn(episode) or not episode.is_over:
-                raise Stale("This game is not over.")
-        self._episode = None
-        return self.state()
+    def give_up(self, turn: Any, patience: float | None = None) -> Json:
+        with self._changed:
+            self._check(turn, not self._episode.is_over)
+            self._episode.stopped = "given up"
+            self._resume()
+        return self.state(patience)
 
-    def _turn(self, episode: Episode) -> str:
-        return f"{self.name}/{episode.number}/{len(episode.moves)}"
+    def retry(self, turn: Any, patience: float | None = None) -> Json:
+        with self._changed:
+            self._check(turn, self._failure is not None)
+            self._resume()
+        return self.state(patience)
+
+    def deal_again(self, turn: Any, patience: float | None = None) -> Json:
+        with self._changed:
+            self._check(turn, self._end is not None and self._failure is None)
+            self._deal()
+        return self.state(patience)
 
     @property
-    def name(self) -> str:
-        return f"play-{digest(self.seed, self.setting.title, self.team)[:8]}"
+    def _turn(self) -> str:
+        return f"{self.name}/{self._episode.number}/{len(self._episode.moves)}"
 
-    def _save(self, episode: Episode) -> None:
-        if not episode.is_over:
-            self.journal.keep(episode.moves)
-            return
-        record = episode.record
-        record.close()
+    @property
+    def _is_persons_turn(self) -> bool:
+        return not self.is_waiting and self._failure is None and self._episode.awaits_person
+
+    def _check(self, turn: Any, is_allowed: bool) -> None:
+        if turn != self._turn or self.is_waiting or not is_allowed:
+            raise Stale("The game has moved on, perhaps in another tab.")
+
+    def _deal(self) -> None:
+        saved, number = self.journal.unfinished(), self.journal.next_number
+        try:
+            self._episode = Episode(self.batch, self.seat, self.seed, number, *saved)
+        except (InputError, LookupError, TypeError, AttributeError) as error:
+            if not any(saved):
+                raise
+            raise InputError(f"The saved game {self.journal.folder / CURRENT} is corrupt: {error}") from None
+        self._end: Json | None = None
+        self._resume()
+
+    def _resume(self) -> None:
+        self.is_waiting, self._failure = True, None
+        threading.Thread(target=self._work, daemon=True).start()
+
+    def _work(self) -> None:
+        failure = None
+        try:
+            self._play_on(self._episode)
+        except InputError as error:
+            failure = str(error)
+        except Exception as error:  # a fault in the game's code must not leave the page waiting
+            log.exception("The game cannot go on.")
+            failure = f"The game cannot go on: {error!r:.300}. The terminal has the traceback."
+        with self._changed:
+            self.is_waiting, self._failure = False, failure
+            self._changed.notify_all()
+
+    def _play_on(self, episode: Episode) -> None:
+        """Plays until the person is to move, or the game is over and saved. After a failure it can be called again."""
+        kept = len(episode.partner_saw)
+        while True:
+            if len(episode.replies) > kept and not episode.is_over:  # a reply is on disk before it is played
+                self.journal.keep(episode.moves, episode.replies)
+                kept = len(episode.replies)
+            with self._changed:
+                episode.advance()
+            if not episode.awaits_partner:
+                break
+            self._ask_partner(episode)
+        if episode.is_over:
+            if episode.number not in self.journal.games:
+                self.journal.finish(self._finished(episode))
+            self.journal.publish()
+
+    def _ask_partner(self, episode: Episode) -> None:
+        partner = self.partner
+        try:
+            self._versions.update()
+            episode.replies.append(partner.reply(episode, self.seed) | {"version": self._versions.number})
+            self._versions.note_files()
+        except AgentError as error:
+            fault = Fault(partner.name, partner.seat, f"in game {episode.number + 1}", error.reason)
+            if partner.is_built:  # or it was ended on purpose, as the server stopped
+                log.warning("%s", printable(f"{fault}\n{error.trace}".strip(), keep_lines=True))
+            partner.close()
+            raise fault from error
+
+    def _finished(self, episode: Episode) -> Json:
+        """The game as it is saved. Its end is shown from now on, even if saving fails."""
+        columns, replay = episode.results()
         key = {"setting": self.setting.title, "team": ",".join(self.team), "episode": episode.number}
-        row = pd.DataFrame(key | {"game": self.setting.game, "channel": "open"} | outcomes(record))
-        forfeited = record.replay(0)["forfeited"]
-        self.journal.finish(
-            {
-                "won": bool(row["success"][0]),
-                "row": files.csv_lines(row, files.columns(self.journal.labels, measured=True)),
-                "replay": key | {"seed": self.seed} | record.replay(0),
-                "round": None if forfeited else corpus_round(self.batch.rules, self.name, episode.number + 1),
-            }
-        )
-
-
-def team_of(seats: tuple[str, ...], seat: str, partner: str) -> list[str]:
-    return [PERSON if each == seat else partner for each in seats]
+        row = pd.DataFrame(key | {"game": self.setting.game, "channel": "open"} | columns)
+        result = {"won": bool(row["success"][0]), "reward": round(float(row["reward"][0]), 3)}
+        self._end = result | {"moves": int(row["moves"][0]), "stopped": episode.stopped}
+        versions = sorted({reply["version"] for reply in episode.replies}) or [self._versions.number]
+        game_id = self.name + "".join(f"-v{number}" for number in versions if number > 1)
+        return self._end | {
+            "partner_versions": versions,
+            "row": files.csv_lines(row, files.columns(self.journal.labels, measured=True)),
+            "replay": key | {"seed": self.seed} | replay,
+            "round": None if episode.stopped else episode.page.export(self.batch.rules, game_id, episode.number + 1),
+            "person": episode.moves,
+            "replies": episode.replies,
+        }

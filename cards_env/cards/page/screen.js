@@ -1,20 +1,11 @@
-import { draw, squareAt } from "./board.js";
-import { chips, element } from "./dom.js";
+import { chips, element } from "/static/dom.js";
+import { draw, shadingKey, squareAt } from "./board.js";
 
-const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 const STEP_MS = 45;
 const TRAVEL_MS = 200;
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
-// The legal step that goes most nearly in a direction.
-function stepToward(view, [down, right]) {
-  const [row, column] = view.squares[view.here];
-  const aim = ([, square]) => {
-    const [r, c] = [view.squares[square][0] - row, view.squares[square][1] - column];
-    return (r * down + c * right) / Math.hypot(r, c);
-  };
-  return view.steps.filter((step) => aim(step) > 0.3).sort((a, b) => aim(b) - aim(a))[0]?.[0];
-}
+const stepWithKey = (view, key) => view.steps.find((step) => step[2] === key)?.[0];
 
 // The legal step on a shortest way to `goal`. Over regions, any square of a region stands for it.
 function stepTo(view, goal) {
@@ -27,33 +18,53 @@ function stepTo(view, goal) {
   }
 }
 
-function advice({ card, here, chat, maze, told }, partner) {
+function rules({ maze, limit }) {
+  const win = maze ? "both stand on it" : "have both found it by searching its region, and are both in that region";
+  return `The Ace of Spades is hidden in this maze. You and your partner win when you ${win}. You have ${limit} moves.`;
+}
+
+function advice({ card, here, chat, moves, told, searchedInVain }, partner) {
   const heard = chat.findLast((line) => !line.mine);
-  if (card === null && heard) return `${partner} says: “${heard.text}”`;
-  const win = maze ? "both stand on it" : "have both found it by searching, and stand with it";
-  if (card === null) return `Find the Ace of Spades. You and your partner win when you ${win}.`;
-  if (card !== here) return "Go back to the card.";
+  const search = searchedInVain ? "The card is not in this region." : "";
+  if (card === null && heard && (!search || heard.move === moves)) return `${search} ${partner} says: “${heard.text}”`.trim();
+  if (card === null) return search || "Find the Ace of Spades.";
+  if (card !== here) return `${search} Go back to the card.`.trim();
   return told ? `Wait here for ${partner}, or say more.` : "You found it! Tell your partner where, and wait here.";
 }
 
-export function cards(root, send) {
+export default function cards(root, send) {
   const $ = (selector) => root.querySelector(selector);
   const [canvas, slider, draft] = [$("canvas"), $("[type=range]"), $(".draft")];
   let state;
   let scene;
-  let errand = 0; // a walk, a wait or a replay goes on only while this stays the same
+  let activity = 0; // a walk, a wait or a replay goes on only while this stays the same
+
+  // Ends any activity, and gives the keys back to the board.
+  function interrupt() {
+    canvas.focus({ preventScroll: true });
+    return ++activity;
+  }
+
+  function paint(shown) {
+    draw(canvas, state.view, shown);
+    const entries = shadingKey(state.view, shown).map(([colour, words]) => {
+      const entry = element("li", "", words);
+      entry.insertAdjacentElement("afterbegin", element("i")).style.background = colour;
+      return entry;
+    });
+    $(".key").replaceChildren(...entries);
+  }
 
   // Repeats a move until `choose` has none, the card turns up, or somebody speaks.
   async function keepOn(choose) {
-    const [mine, { card, chat }] = [++errand, state.view];
-    const goesOn = () => errand === mine && state.view.card === card && state.view.chat.length === chat.length;
+    const [mine, { card, chat }] = [interrupt(), state.view];
+    const goesOn = () => activity === mine && state.view.card === card && state.view.chat.length === chat.length;
     while (goesOn() && (await send(choose))) await pause(state.view.maze ? STEP_MS : TRAVEL_MS);
   }
 
   function once(choose) {
-    errand += 1;
+    interrupt();
     send(choose);
-    canvas.focus({ preventScroll: true });
   }
 
   canvas.onclick = (event) => {
@@ -64,12 +75,12 @@ export function cards(root, send) {
   $(".wait").onclick = () => once(({ view }) => view.wait);
   $(".stay").onclick = () => keepOn(({ view }) => view.wait);
   slider.oninput = () => {
-    errand += 1;
+    activity += 1;
     showFrame(slider.valueAsNumber);
   };
   $(".watch").onclick = async () => {
-    const [mine, count] = [++errand, state.end.frames.length];
-    for (let move = 0; move < count && errand === mine && canvas.isConnected; move++) {
+    const [mine, count] = [++activity, state.end.frames.length];
+    for (let move = 0; move < count && activity === mine && canvas.isConnected; move++) {
       showFrame(move);
       await pause(Math.max(25, Math.min(600, 9000 / count)));
     }
@@ -83,8 +94,8 @@ export function cards(root, send) {
       const bubble = element("p", "", line.text);
       if (line.where) {
         bubble.tabIndex = 0;
-        bubble.onmouseenter = bubble.onfocus = () => draw(canvas, state.view, { ...scene, belief: line.where });
-        bubble.onmouseleave = bubble.onblur = () => draw(canvas, state.view, scene);
+        bubble.onmouseenter = bubble.onfocus = () => paint({ ...scene, belief: line.where });
+        bubble.onmouseleave = bubble.onblur = () => paint(scene);
       }
       item.append(bubble, element("small", "", `${line.mine ? "you" : state.partner}, move ${line.move}${meaning}`));
       return item;
@@ -105,8 +116,11 @@ export function cards(root, send) {
   function showFrame(move) {
     const frames = state.end.frames.slice(0, move + 1);
     const [myTrail, partnerTrail] = ["me", "partner"].map((who) => frames.map((frame) => frame[who]));
-    scene = { ...frames[move], card: state.end.card, visited: myTrail, myTrail, partnerTrail };
-    draw(canvas, state.view, scene);
+    const { maze, regions } = state.view;
+    const entered = new Set(myTrail.map((square) => regions[square]));
+    const visited = maze ? myTrail : [...regions.keys()].filter((square) => entered.has(regions[square]));
+    scene = { ...frames[move], card: state.end.card, visited, myTrail, partnerTrail };
+    paint(scene);
     slider.value = move;
     $(".frame").textContent = `move ${move} of ${slider.max}`;
     showChat(move);
@@ -121,15 +135,14 @@ export function cards(root, send) {
   }
 
   function showPlay({ view, partner }) {
-    const targets = view.maze ? [] : view.steps.map(([, square]) => square);
-    scene = { me: view.here, card: view.card, visited: view.visited, targets };
-    draw(canvas, view, scene);
+    scene = { me: view.here, card: view.card, visited: view.visited, steps: view.maze ? [] : view.steps };
+    paint(scene);
     showChat(view.moves);
     $(".count").textContent = `Move ${view.moves} of ${view.limit}`;
     $(".wait").textContent = view.maze ? "Wait a move" : "Search here";
     $(".stay").hidden = view.card !== view.here;
-    const [go, space] = view.maze ? ["walk", "waits"] : ["travel between regions", "searches"];
-    $(".legend").textContent = `Arrow keys or a click ${go}. Space ${space}.${view.english ? " Enter opens the chat." : ""}`;
+    const [go, space] = view.maze ? ["Walk with the arrow keys", "waits"] : ["Travel to a ring with the key that it shows", "searches"];
+    $(".legend").textContent = `${go}, or click where to go. Space ${space}.${view.english ? " Enter opens the chat." : ""}`;
     chips($(".chips"), view.messages, once);
     return advice(view, partner);
   }
@@ -137,18 +150,20 @@ export function cards(root, send) {
   return {
     show(next) {
       state = next;
+      $(".rules").textContent = rules(state.view);
       $(".playing").hidden = $(".chips").hidden = !!state.end;
       $(".replaying").hidden = !state.end;
       draft.form.hidden = !!state.end || !state.view.english;
       return state.end ? showEnd(state) : showPlay(state);
     },
-    sent: () => canvas.focus({ preventScroll: true }),
+    sent: interrupt,
     key(event) {
+      const isArrow = event.key.startsWith("Arrow");
       if (event.target === draft) {
         if (event.key === "Escape") canvas.focus();
-        if (draft.value || !ARROWS[event.key]) return;
-      } else if (event.target.tagName === "BUTTON" && !ARROWS[event.key]) return;
-      if (ARROWS[event.key]) once(({ view }) => stepToward(view, ARROWS[event.key]));
+        if (draft.value || !isArrow) return;
+      } else if (event.target.tagName === "BUTTON" && !isArrow) return;
+      if (isArrow || stepWithKey(state.view, event.key) !== undefined) once(({ view }) => stepWithKey(view, event.key));
       else if (event.key === " ") once(({ view }) => view.wait);
       else if (event.key === "Enter") draft.focus();
       else return void (event.key.length === 1 && draft.focus());

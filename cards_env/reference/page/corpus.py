@@ -6,19 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from cards_env import Rules, decode
 from cards_env.reference import ltprg
-from cards_env.reference.game import LISTENER, OBJECTS, SPEAKER
+from cards_env.reference.game import LISTENER, OBJECTS
 from cards_env.reference.rounds import SPLITS
 from cards_env.reference.rules import ReferenceRules
 from cards_env.storage import write_text
 
 
-def corpus_round(rules: Rules, game_id: str, number: int) -> dict[str, Any] | None:
-    """The finished round as the listener had it. None for another kind of game, and where nothing was heard."""
-    if not isinstance(rules, ReferenceRules) or rules.game.symbols:
-        return None
-    if not (text := decode(rules.actions[SPEAKER][0]).strip()):
+def corpus_round(rules: ReferenceRules, game_id: str, number: int) -> dict[str, Any] | None:
+    """The finished round as the listener had it. None where nothing was heard."""
+    if not (text := rules.game.texts(rules.observations[LISTENER])[0].strip()):
         return None
     colours = rules.game.contexts(rules.observations[LISTENER])[0].reshape(OBJECTS, -1, 3)
     source = next(name for name, kind in ltprg.SOURCES.items() if kind == rules.kind)
@@ -41,6 +38,7 @@ def corpus_round(rules: Rules, game_id: str, number: int) -> dict[str, Any] | No
 
 def write_corpus(folder: Path, rounds: list[dict[str, Any]]) -> None:
     """Every round is in the train split."""
-    parts = {split: [] for split in SPLITS} | {"train": sorted({each["gameid"] for each in rounds})}  # type: ignore[var-annotated]
+    games = sorted({each["gameid"] for each in rounds})
+    parts = {split: games if split == "train" else [] for split in SPLITS}
     write_text(folder / ltprg.SPLITS_FILE, json.dumps({"parts": parts}))
     write_text(folder / ltprg.ROUNDS_FOLDER / "0", "".join(json.dumps(each) + "\n" for each in rounds))

@@ -4,7 +4,9 @@ const SEEN = "#fbfaf7";
 const GRID = "#bcc0c9";
 const ME = "#1f66c9";
 const PARTNER = "#d65710";
+const BELIEF = "244 140 54";
 const PIXELS = 1500;
+const ARROW_SIGNS = { ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: "→" };
 
 const cellOf = (view) => Math.max(2, Math.floor(PIXELS / Math.max(...view.shape)));
 
@@ -13,6 +15,14 @@ export function squareAt(canvas, view, event) {
   const row = Math.floor(((event.clientY - box.top) / box.height) * view.shape[0]);
   const column = Math.floor(((event.clientX - box.left) / box.width) * view.shape[1]);
   return view.squares.findIndex(([r, c]) => r === row && c === column);
+}
+
+// What each colour of a scene means, as pairs of a colour and its words.
+export function shadingKey(view, scene) {
+  if (scene.belief) return [[`rgb(${BELIEF} / 0.75)`, "the card is likely here"], [SEEN, "unlikely"], [WALL, "wall"]];
+  const done = view.maze || scene.myTrail ? "visited" : "searched";
+  const home = scene.steps?.length ? [[`${ME}55`, "your region"]] : [];
+  return [[SEEN, `${done} by you`], [UNSEEN, `not ${done} by you`], ...home, [WALL, "wall"]];
 }
 
 // `scene` has squares for me, partner and card, and either the squares visited or a belief over the regions.
@@ -28,7 +38,7 @@ export function draw(canvas, view, scene) {
 
   const visited = new Set(scene.visited);
   const heat = scene.belief && density(scene.belief, view.regions);
-  const home = scene.targets?.length ? view.regions[scene.me] : null;
+  const home = scene.steps?.length ? view.regions[scene.me] : null;
   const gap = view.maze && cell >= 20 ? 1 : 0;
   view.squares.forEach(([row, column], square) => {
     const paint = (colour, inset) => {
@@ -37,7 +47,7 @@ export function draw(canvas, view, scene) {
     };
     paint(GRID, 0);
     paint(heat || visited.has(square) ? SEEN : UNSEEN, gap);
-    if (heat) paint(`rgb(244 140 54 / ${0.75 * heat[view.regions[square]]})`, 0);
+    if (heat) paint(`rgb(${BELIEF} / ${0.75 * heat[view.regions[square]]})`, 0);
     else if (view.regions[square] === home) paint(`${ME}38`, 0);
   });
   if (!view.maze) borders(pen, view, cell);
@@ -57,10 +67,7 @@ export function draw(canvas, view, scene) {
     pen.stroke();
     pen.setLineDash([]);
   };
-  for (const square of scene.targets ?? []) {
-    line([centre(scene.me), centre(square)], "#5b9bf0", [size / 5, size / 5]);
-    disc(...centre(square), 0.25 * size, "#fff", ME);
-  }
+  for (const [, square] of scene.steps ?? []) line([centre(scene.me), centre(square)], "#5b9bf0", [size / 5, size / 5]);
   for (const [trail, ink, side] of [[scene.myTrail, ME, -1], [scene.partnerTrail, PARTNER, 1]]) {
     if (!trail) continue;
     const points = trail.map((square) => centre(square).map((x) => x + 0.1 * side * cell));
@@ -76,6 +83,12 @@ export function draw(canvas, view, scene) {
     pen.stroke();
     pen.fillStyle = "#000";
     pen.fillText("♠", x, y + 0.04 * size);
+  }
+  for (const [, square, key] of scene.steps ?? []) {
+    const [x, y] = centre(square).map((each) => each - (square === scene.card ? 0.55 * size : 0));
+    disc(x, y, 0.42 * size, "#fff", ME);
+    Object.assign(pen, { fillStyle: ME, font: `bold ${0.6 * size}px sans-serif` });
+    pen.fillText(ARROW_SIGNS[key] ?? key, x, y + 0.03 * size);
   }
   for (const [square, other, ink, side] of [[scene.partner, scene.me, PARTNER, 1], [scene.me, scene.partner, ME, -1]]) {
     if (square == null) continue;

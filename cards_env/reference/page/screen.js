@@ -1,4 +1,4 @@
-import { element, percent } from "./dom.js";
+import { element, percent } from "/static/dom.js";
 
 function swatch(rows) {
   const grid = element("span", "swatch");
@@ -13,37 +13,37 @@ function meter(share) {
   return [bar, element("span", "share", percent(share))];
 }
 
-export function reference(root, send) {
+export default function reference(root, send) {
   const $ = (selector) => root.querySelector(selector);
-  let speaks;
+  let picks = false;
 
   return {
-    show({ view, end, partner }) {
-      speaks = view.speaks;
+    show({ view, end, partner, myTurn }) {
+      const { speaks, said } = view;
+      picks = myTurn && !speaks;
       const target = end?.target ?? view.target;
       const objects = view.objects.map((rows, position) => {
         const isPicked = position === end?.picked;
         const button = element("button", `object${position === target ? " target" : isPicked ? " wrong" : ""}`);
         const labels = [position === target && "target", isPicked && (speaks ? "its pick" : "your pick")].filter(Boolean);
-        button.append(swatch(rows), element("span", "label", labels.join(" · ") || (speaks || end ? "" : position + 1)));
+        button.append(swatch(rows), element("span", "label", labels.join(" · ") || (picks ? position + 1 : "")));
         if (end?.belief) button.append(...meter(end.belief[position]));
-        return Object.assign(button, { disabled: speaks || !!end, onclick: () => send(position) });
+        return Object.assign(button, { disabled: !picks, onclick: () => send(position) });
       });
       $(".objects").replaceChildren(...objects);
       $(".objects").classList.toggle("over", !!end);
-      const words = end?.said ?? view.heard;
-      $("blockquote").textContent = words === undefined ? "" : words ? `“${words}”` : "(silence)";
-      $("form").hidden = !speaks || !!end;
+      $("blockquote").textContent = said === null ? "" : said ? `“${said}”` : "(silence)";
+      $("form").hidden = !speaks || !myTurn;
       const during = speaks ? `${partner} sees these shuffled, so their positions tell it nothing.` : "Click it, or press 1, 2 or 3.";
-      $(".legend").textContent = !end ? during : end.belief ? `The bars are ${partner}'s probabilities.` : "";
-      if (speaks && !end) $(".draft").focus();
+      $(".legend").textContent = myTurn ? during : end?.belief ? `The bars are ${partner}'s probabilities.` : "";
+      if (speaks && myTurn) $(".draft").focus();
 
       if (!end) return speaks ? `Describe the framed ${view.noun}.` : `Which ${view.noun} does ${partner} mean?`;
       if (speaks) return end.won ? `${partner} understood you.` : `${partner} missed it.`;
       return end.won ? "That's the one." : `${partner} meant another.`;
     },
     key(event) {
-      if (!speaks && !event.repeat && ["1", "2", "3"].includes(event.key)) send(event.key - 1);
+      if (picks && !event.repeat && ["1", "2", "3"].includes(event.key)) send(event.key - 1);
     },
   };
 }

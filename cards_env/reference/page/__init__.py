@@ -1,0 +1,56 @@
+"""The reference games on the play page: three objects, and one description."""
+
+from pathlib import Path
+from typing import Any
+
+from cards_env.reference.dealing import ORDERS, POSITIONS
+from cards_env.reference.game import LISTENER, SPEAKER, ReferenceGame
+from cards_env.reference.page.corpus import corpus_round, write_corpus
+from cards_env.reference.text_view import ReferenceTextView
+from cards_env.storage import Arrays
+from cards_env.views.page import Json, Page
+
+CORPUS = "corpus"  # in the folder of a person's games
+
+
+class ReferencePage(Page):
+    screen = Path(__file__).parent
+    game: ReferenceGame
+    words: ReferenceTextView
+    said: str | None = None  # until the speaker has spoken
+
+    @classmethod
+    def suits(cls, game: Any) -> bool:
+        return not game.symbols
+
+    def see(self, observation: Arrays, move: int | str | None, partner_spoke: bool) -> None:
+        self.observation = observation
+        if self.seat == LISTENER and observation["my_turn"].any():
+            self.said = self.game.heard(observation)
+        elif isinstance(move, str):
+            self.said = move
+
+    def view(self) -> Json:
+        seen, speaks = self.observation, self.seat == SPEAKER
+        view = {"speaks": speaks, "noun": self.words.noun, "objects": self.game.rgb(seen).tolist(), "said": self.said}
+        return view | {"target": int(self.game.targets(seen))} if speaks else view
+
+    def see_hidden(self, rules: Any, belief: list[float] | None) -> None:
+        theirs = rules.state.listener_order[0]
+        mine = rules.state.speaker_order[0] if self.seat == SPEAKER else theirs
+        to_listener = POSITIONS[theirs, ORDERS[mine]].tolist()  # the listener's position for each of this seat's
+        self.hidden = {
+            "target": to_listener.index(rules.secret[0]),
+            "picked": to_listener.index(rules.actions[LISTENER][0]) if rules.terminated[0] else None,
+            "belief": belief and [belief[position] for position in to_listener],
+        }
+
+    def ending(self) -> Json:
+        return self.hidden
+
+    def export(self, rules: Any, game_id: str, number: int) -> Json | None:
+        return corpus_round(rules, game_id, number)
+
+    @classmethod
+    def write_exports(cls, folder: Path, exports: list[Json]) -> None:
+        write_corpus(folder / CORPUS, exports)
