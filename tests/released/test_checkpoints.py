@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from cards_agents.rl import training
-from cards_agents.rsa.runs import train
-from cards_agents.rsa.training import Settings
+from cards_agents.rsa.training.folder import train
+from cards_agents.rsa.training.settings import Settings
 from released import samples
 
 

@@ -8,13 +8,14 @@ import pytest
 import torch
 from scipy.stats import chisquare
 
-from cards_agents.rsa import objects, trie
+from cards_agents.rsa import objects
 from cards_agents.rsa.checkpoints import SHIPPED, weights
-from cards_agents.rsa.language_model import LanguageModel
-from cards_agents.rsa.lessons import Lesson
 from cards_agents.rsa.listener import believe
-from cards_agents.rsa.lstm import LstmMeaning
+from cards_agents.rsa.mcdowell import trie
+from cards_agents.rsa.mcdowell.language_model import LanguageModel
+from cards_agents.rsa.mcdowell.lstm import LstmMeaning
 from cards_agents.rsa.objects import features
+from cards_agents.rsa.training.batches import TrainingBatch
 from cards_env.reference import sample_contexts
 from rsa import plain
 
@@ -38,12 +39,14 @@ def test_probabilities_and_gradients_match(kind, s0, trained, monkeypatch):
     fast = LstmMeaning.load(weights(SHIPPED, "l1", kind)) if trained else LstmMeaning(kind, s0.config["words"])
     slow = copy.deepcopy(fast).double()
     contexts, target = sample_contexts(kind, len(TEXTS), seed=0)
-    lesson = Lesson(fast.vocabulary.encode(TEXTS), contexts, target).draw(fast, s0, 10, np.random.default_rng(0))
-    utterances, things, _ = lesson.tensors(fast.device)
+    examples = TrainingBatch(fast.vocabulary.encode(TEXTS), contexts, target).draw(
+        fast, s0, 10, np.random.default_rng(0)
+    )
+    utterances, things, _ = examples.tensors(fast.device)
 
     expected = plain.l1(slow, utterances[:, 0], things.double(), utterances[:, 1:])
     plain.loss(expected, target).backward()
-    lesson.loss(fast, alpha=8.0).backward()
+    examples.loss(fast, alpha=8.0).backward()
 
     beliefs = believe(fast(utterances, things), alpha=8.0).exp()
     torch.testing.assert_close(beliefs.double(), expected, atol=1e-4, rtol=0)

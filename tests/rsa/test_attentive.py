@@ -5,19 +5,19 @@ import pytest
 import torch
 
 from cards_agents import load_listener
-from cards_agents.rsa import attentive_training
-from cards_agents.rsa.attentive import hedge
-from cards_agents.rsa.augment import MIRRORED_WORDS, Mirror, jitter
+from cards_agents.rsa.attentive import training
+from cards_agents.rsa.attentive.augment import MIRRORED_WORDS, Mirror, jitter
+from cards_agents.rsa.attentive.comparison import ACROSS, ALONE, SPREAD, compare
+from cards_agents.rsa.attentive.composed_rounds import Composer
+from cards_agents.rsa.attentive.meaning import calibrated
+from cards_agents.rsa.attentive.phrasebook import Phrasebook
+from cards_agents.rsa.attentive.spelling import Speller
 from cards_agents.rsa.checkpoints import SHIPPED, weights
-from cards_agents.rsa.comparison import ACROSS, ALONE, SPREAD, compare
-from cards_agents.rsa.compose import Composer
-from cards_agents.rsa.lessons import Lesson
-from cards_agents.rsa.muon import orthogonalize
 from cards_agents.rsa.objects import FEATURES, features
-from cards_agents.rsa.phrasebook import Phrasebook
 from cards_agents.rsa.picture import attention_picture
-from cards_agents.rsa.spelling import Speller
 from cards_agents.rsa.text import Vocabulary, split_words
+from cards_agents.rsa.training.batches import TrainingBatch
+from cards_agents.rsa.training.muon import orthogonalize
 from cards_bench.reproduce.attentive import calibration_error, mistype
 from cards_env import InputError
 from cards_env.reference import read_corpus, sample_contexts
@@ -117,8 +117,8 @@ def test_orthogonalize_keeps_directions_and_evens_out_sizes():
 def test_a_mirrored_round_stays_true():
     texts = [f"blue {place}" for place in PLACES] * 20 + ["first row, left"] * 20
     vocabulary = Vocabulary(list(dict.fromkeys([*split_words(" ".join(sorted(set(texts)))), *MIRRORED_WORDS])))
-    lesson = Lesson(vocabulary.encode(texts), lone_cells(BLUE)[np.arange(200) % 9, None], np.zeros(200, int))
-    mirrored = Mirror(texts, vocabulary)(lesson, np.random.default_rng(0))
+    examples = TrainingBatch(vocabulary.encode(texts), lone_cells(BLUE)[np.arange(200) % 9, None], np.zeros(200, int))
+    mirrored = Mirror(texts, vocabulary)(examples, np.random.default_rng(0))
     said = vocabulary.decode(mirrored.tokens)
     assert said[:180] == [f"blue {PLACES[cell]}" for cell in mirrored.contexts[:180, 0, :, 0].argmax(axis=1)]
     assert said[:180] != texts[:180]
@@ -153,9 +153,9 @@ def test_nothing_is_composed_for_another_language(toy):
 def test_calibration_finds_the_doubt_that_made_the_data():
     rng = np.random.default_rng(0)
     scores = torch.from_numpy(rng.normal(0, 6, (20_000, 3)))
-    target = (hedge(scores, 2.0, 0.1).numpy() + rng.gumbel(size=scores.shape)).argmax(axis=1)
-    np.testing.assert_allclose(attentive_training._doubt(scores.softmax(dim=1).numpy(), target), [2, 0.1], rtol=0.1)
-    np.testing.assert_allclose(hedge(torch.tensor([9.0, 1.0]).log(), 2, 0.2).exp(), [0.7, 0.3], atol=1e-6)
+    target = (calibrated(scores, 2.0, 0.1).numpy() + rng.gumbel(size=scores.shape)).argmax(axis=1)
+    np.testing.assert_allclose(training._fit_calibration(scores.softmax(dim=1).numpy(), target), [2, 0.1], rtol=0.1)
+    np.testing.assert_allclose(calibrated(torch.tensor([9.0, 1.0]).log(), 2, 0.2).exp(), [0.7, 0.3], atol=1e-6)
 
 
 def test_calibration_error_by_hand():

@@ -4,14 +4,13 @@ import numpy as np
 import pytest
 
 import cards_env
-from cards_agents.rsa.attentive import AttentiveMeaning
-from cards_agents.rsa.checkpoints import SHIPPED, weights
-from cards_agents.rsa.evidence import descriptive_words, lift, version
+from cards_agents.rsa.attentive.evidence import descriptive_words, lift, version
+from cards_agents.rsa.attentive.meaning import AttentiveMeaning
+from cards_agents.rsa.checkpoints import GAMES, SHIPPED, weights
 from cards_env import encode
 from cards_env.reference import read_corpus, sample_contexts
 from cards_env.reference.game import HSL_RANGE
 
-GAMES = {"color": "ColorReference-v0", "grid": "GridReference-v0"}
 RED, GREEN, BLUE = [0, 80, 50], [120, 80, 50], [230, 80, 50]
 CHATTER = "well, let me think about this one, it is the target that i see here. " * 6
 

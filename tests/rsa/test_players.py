@@ -1,5 +1,7 @@
 """The shipped listeners and speakers."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 import torch
@@ -8,10 +10,9 @@ from hypothesis import strategies as st
 
 import cards_env
 from cards_agents import load_listener
-from cards_agents.rsa.checkpoints import SHIPPED, weights
-from cards_agents.rsa.lstm import LstmMeaning
+from cards_agents.rsa.checkpoints import GAMES, SHIPPED, weights
+from cards_agents.rsa.mcdowell.lstm import LstmMeaning
 from cards_agents.rsa.model import write_tensors
-from cards_agents.rsa.runs import GAMES
 from cards_env import CannotPlay, InputError
 from cards_env.reference import read_corpus, sample_contexts
 
@@ -118,6 +119,18 @@ def test_the_default_speaker_is_brief_varied_and_understood(kind, judge, words):
 def test_accuracy_on_the_real_dev_rounds(corpus_path, name, kind, least):
     dev = read_corpus(corpus_path, "dev", kind)
     assert accuracy(name, dev.texts, dev.contexts, dev.target) >= least
+
+
+def test_agents_on_threads_act_as_they_do_alone():
+    contexts, target = sample_contexts("color", 40, seed=0)
+
+    def play(names):
+        texts = speaker(names[0], "color").describe(contexts, target)
+        return texts, load_listener(names[1]).listen(texts, contexts).tolist()
+
+    teams = [("s0", "l0"), ("s1", "l1"), ("attentive", "attentive")]
+    with ThreadPoolExecutor(6) as threads:
+        assert list(threads.map(play, teams * 2)) == list(map(play, teams)) * 2
 
 
 def test_the_shipped_weights_are_small():

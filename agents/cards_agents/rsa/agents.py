@@ -1,18 +1,18 @@
 """The RSA listeners and speakers as players of the reference games."""
 
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import torch
 
-from cards_agents.rsa import evidence
-from cards_agents.rsa.attentive import AttentiveMeaning
-from cards_agents.rsa.checkpoints import SHIPPED, open_listener, weights
-from cards_agents.rsa.language_model import LanguageModel
+from cards_agents.rsa.attentive import evidence
+from cards_agents.rsa.attentive.meaning import AttentiveMeaning
+from cards_agents.rsa.attentive.phrasebook import Phrasebook
+from cards_agents.rsa.checkpoints import SHIPPED, is_unfinished, open_listener, open_model
 from cards_agents.rsa.listener import ROUNDS_AT_ONCE, alternatives
-from cards_agents.rsa.model import shared
+from cards_agents.rsa.mcdowell.language_model import LanguageModel
 from cards_agents.rsa.objects import features
-from cards_agents.rsa.phrasebook import Phrasebook
 from cards_agents.rsa.reasoning import RSA
 from cards_env.agents import BatchAgent
 from cards_env.checkpoint import read_manifest
@@ -38,11 +38,10 @@ class _Player(BatchAgent):
             raise CannotPlay(f"{self.name} needs the text channel. Leave out the option symbols.")
         if seat not in self.seats:
             raise CannotPlay(f"{self.name} plays {self.seats[0]}, not {seat}.")
-        if checkpoint:
-            read_manifest(checkpoint, game)
+        self.unfinished = checkpoint is not None and is_unfinished(read_manifest(checkpoint, game))
         self.folder = checkpoint or SHIPPED
         if seat == LISTENER:
-            self.listener = open_listener(self.name, self.folder)
+            self.listener = open_listener(self.name, self.folder, [game.kind])
         else:
             self.open_speaker()
 
@@ -90,7 +89,7 @@ class S0(_Player):
     name, seats = "s0", (SPEAKER,)
 
     def open_speaker(self) -> None:
-        self.s0 = shared(LanguageModel, weights(self.folder, "s0", self.game.kind))
+        self.s0 = open_model(LanguageModel, self.folder, "s0", self.game.kind)
 
     def describe(self, contexts: np.ndarray, targets: np.ndarray) -> list[str]:
         objects = features(contexts[np.arange(len(targets)), targets][:, None])
@@ -103,7 +102,7 @@ class S1(_Player):
     name, seats = "s1", (SPEAKER,)
 
     def open_speaker(self) -> None:
-        listener = open_listener("l1", self.folder)
+        listener = open_listener("l1", self.folder, [self.game.kind])
         self.meaning, self.s0 = listener.meanings[self.game.kind], listener.s0[self.game.kind]
         self.rsa = RSA(listener.alpha)
 
@@ -135,10 +134,12 @@ class Attentive(_Player):
 
     @property
     def _meaning(self) -> AttentiveMeaning:
-        return shared(AttentiveMeaning, weights(self.folder, self.name))
+        if self.seat != LISTENER:
+            raise AttributeError(f"attentive judges messages as {LISTENER}, not as {self.seat}.")
+        return cast(AttentiveMeaning, self.listener.meanings[self.game.kind])
 
     def open_speaker(self) -> None:
-        self.phrasebook = shared(Phrasebook, weights(self.folder, "phrasebook"))
+        self.phrasebook = open_model(Phrasebook, self.folder, "phrasebook")
         if self.game.kind == "grid" and not any(self.phrasebook.frames):
             raise CannotPlay(f"The speaker in {self.folder} saw too few grid rounds to learn how to point at a cell.")
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from torch import Tensor
 from torch.nn import functional as F
 
-from cards_agents.rsa.language_model import LanguageModel
+from cards_agents.rsa.mcdowell.language_model import LanguageModel
 from cards_agents.rsa.model import Meaning
 from cards_agents.rsa.objects import check_contexts, features
 from cards_agents.rsa.reasoning import RSA
@@ -52,7 +52,7 @@ def believe(meanings: Tensor, alpha: float) -> Tensor:
     return RSA(alpha, utterance_prior=prior).listener(meanings, depth=1)[:, 0]
 
 
-def alike(lengths: np.ndarray, at_once: int) -> Iterator[np.ndarray]:
+def batches_by_length(lengths: np.ndarray, at_once: int) -> Iterator[np.ndarray]:
     """Batches of indices, from short to long. No length in a batch is over 1.5 times another, which spares padding."""
     order = lengths.argsort(kind="stable")
     classes = np.floor(np.log(lengths[order]) / np.log(1.5))
@@ -84,7 +84,7 @@ class Listener:
         tokens = meaning.vocabulary.read(list(texts))
         lengths = (tokens != PAD).sum(axis=1)
         beliefs = np.empty(hsl.shape[:2])
-        for rows in alike(lengths, ROUNDS_AT_ONCE[meaning.device.type]):
+        for rows in batches_by_length(lengths, ROUNDS_AT_ONCE[meaning.device.type]):
             heard = torch.from_numpy(tokens[rows, : lengths[rows[-1]]]).to(meaning.device)
             objects = features(hsl[rows], meaning.device)
             unsaid = alternatives(meaning, self.s0[kind], objects, rng) if self.s0 else None

@@ -5,7 +5,7 @@ import torch
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from cards_agents.rsa.attentive import AttentiveMeaning
+from cards_agents.rsa.attentive.meaning import AttentiveMeaning
 from cards_agents.rsa.listener import Listener
 from cards_agents.rsa.objects import check_contexts, features
 from cards_env.errors import InputError

@@ -86,15 +86,18 @@ def _train(
 
     rounds = read_corpus(corpus or download.default_folder())  # before torch loads, so a wrong file is refused at once
 
-    from cards_agents.rsa.runs import train
-    from cards_agents.rsa.training import Settings
+    from cards_agents.rsa.training.folder import train
+    from cards_agents.rsa.training.settings import Settings
 
     command = shlex.join(["cards-bench", *sys.argv[1:]])
-    records = train(name, rounds, out, Settings(**settings), kind, s0, pragmatic, command)
+    records, new = train(name, rounds, out, Settings(**settings), kind, s0, pragmatic, command)
     for model, record in records.items():
         measure = "accuracy" if "objective" in record else "log-likelihood"
         print(
             f"{model}: dev {measure} {record['dev_score']:.4f} at step {record['best_step']:,} of {record['steps']:,}, "
-            f"{record['cpu_seconds']:,.0f} s of CPU"
+            f"{record['cpu_seconds']:,.0f} s of CPU{'' if model in new else ', from an earlier run'}"
         )
-    print(f"Saved. {out} is now an agent's name.")
+    if new:
+        print(f"Saved. {out} is now an agent's name.")
+    else:
+        print(f"Nothing was trained: {out} already holds this run, finished.")

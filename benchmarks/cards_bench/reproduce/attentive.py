@@ -9,12 +9,14 @@ import numpy as np
 
 import cards_env
 from cards_agents import load_listener
+from cards_agents.rsa.checkpoints import GAMES
 from cards_agents.rsa.listener import Listener
 from cards_agents.rsa.picture import attention_picture
-from cards_agents.rsa.runs import GAMES, train
 from cards_agents.rsa.text import split_words
-from cards_agents.rsa.training import Settings, require
-from cards_bench.reproduce.studies import NAMES, write_report
+from cards_agents.rsa.training.folder import train
+from cards_agents.rsa.training.rounds import require
+from cards_agents.rsa.training.settings import Settings
+from cards_bench.reproduce.studies import NAMES, train_runs, write_report
 from cards_bench.statistics import paired, share
 from cards_bench.tables import NOTHING, Cell, Table, percent
 from cards_env.reference import Corpus, sample_contexts
@@ -23,7 +25,7 @@ from cards_env.reference.game import SPEAKER
 
 BINS = 10  # of confidence, equally wide
 FRESH_ROUNDS = 5000
-STRANGER_STEPS = 1500
+HELD_OUT_STEPS = 1500
 WORDINGS = {
     "a denial": r"\b(not|no|without|isn'?t)\b",
     "a comparative": r"\b(more|most|less|least|(bright|dark|light|dull|green|blu|gr[ae]y|pink)(er|est))\b",
@@ -37,7 +39,8 @@ def measure(corpus: Corpus, name: str, out: Path) -> list[Table]:
     listener = load_listener(name)
     parts = {(k, split): require(corpus.select(split, k), f"{k} {split}") for k in KINDS for split in ("dev", "test")}
     picture = attention_picture(listener, EXAMPLE, _example_grids())
-    judges = {"l0": load_listener("l0"), "l1": load_listener("l1"), "a stranger": stranger(corpus, out / "stranger")}
+    judges = {"l0": load_listener("l0"), "l1": load_listener("l1")}
+    judges["a held-out listener"] = held_out_listener(corpus, out / "held-out-listener")
     tables = [
         accuracy(listener, parts),
         wordings(listener, parts),
@@ -107,11 +110,12 @@ def mistype(text: str, rng: np.random.Generator) -> str:
     return text[:place] + slip + text[place + 2 :]
 
 
-def stranger(corpus: Corpus, folder: Path) -> Listener:
+def held_out_listener(corpus: Corpus, folder: Path) -> Listener:
     """An attentive listener that learned from the test split's players alone, whom no speaker here has heard."""
     others = corpus[corpus.split != "train"]
     others = replace(others, split=np.where(others.split == "test", "train", "dev"))
-    train("attentive", others, folder, Settings(steps=STRANGER_STEPS, check_every=STRANGER_STEPS, dev_rounds=1000))
+    settings = Settings(steps=HELD_OUT_STEPS, check_every=HELD_OUT_STEPS, dev_rounds=1000)
+    train_runs([lambda: bool(train("attentive", others, folder, settings).new)], 1, folder)
     return load_listener(folder)
 
 
@@ -133,7 +137,7 @@ def speakers(name: str, listeners: dict[str, Listener], parts: dict[tuple[str, s
     headings = ["game", "speaker", *(f"understood by {label}" for label in listeners), "tokens", "said by a person"]
     note = (
         f"In percent. People speak on the dev rounds, and the others on {FRESH_ROUNDS:,} generated contexts. "
-        "The stranger is an attentive listener that was trained on the test split alone. "
+        "The held-out listener is an attentive one that was trained on the test split alone. "
         "The last column is the share of messages that someone in the test split wrote word for word."
     )
     return Table("Speaking", headings, rows, [note], names=2)

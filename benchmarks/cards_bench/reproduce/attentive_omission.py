@@ -6,17 +6,25 @@ from pathlib import Path
 
 import numpy as np
 
-from cards_agents.rsa.attentive import AttentiveMeaning
+from cards_agents.rsa.attentive.meaning import AttentiveMeaning
 from cards_agents.rsa.checkpoints import weights
-from cards_agents.rsa.language_model import LanguageModel
 from cards_agents.rsa.listener import Listener
-from cards_agents.rsa.runs import train
-from cards_agents.rsa.training import Settings, dev_rounds
-from cards_bench.reproduce.studies import NAMES, over_seeds_and_games, side_by_side, write_report
+from cards_agents.rsa.mcdowell.language_model import LanguageModel
+from cards_agents.rsa.training.folder import train
+from cards_agents.rsa.training.rounds import dev_rounds
+from cards_agents.rsa.training.settings import Settings
+from cards_bench.reproduce.studies import (
+    NAMES,
+    over_seeds_and_games,
+    read_answers,
+    train_runs,
+    update_answers,
+    write_report,
+)
 from cards_bench.tables import Cell, Table, percent
 from cards_env.reference import Corpus
 from cards_env.reference.contexts import KINDS
-from cards_env.storage import atomic
+from cards_env.storage import Arrays
 
 STEPS = {None: 1000, 250: 250}  # by the number of training rounds of each kind; None is all
 SAMPLES = 2  # alternatives for each object in a training step
@@ -37,12 +45,11 @@ def study(corpus: Corpus, out: Path, s0_from: Path, seeds: int, workers: int, de
     jobs = []
     for (size, steps), objective, seed in itertools.product(STEPS.items(), ("l1", "l0"), range(seeds)):
         settings = Settings(seed, size, steps, check_every=steps, dev_rounds=500, samples=SAMPLES, device=device)
-        if not (folder(objective, size, seed) / "right.npz").exists():
-            jobs.append(partial(_run, corpus, folder(objective, size, seed), settings, s0_from, objective == "l1"))
-    side_by_side(jobs, workers)
+        jobs.append(partial(_run, corpus, folder(objective, size, seed), settings, s0_from, objective == "l1"))
+    train_runs(jobs, workers, out / "runs")
 
     def right(kind: str, size: int | None, objective: str, test: str) -> np.ndarray:
-        runs = (dict(np.load(folder(objective, size, seed) / "right.npz")) for seed in range(seeds))
+        runs = (read_answers(folder(objective, size, seed)) for seed in range(seeds))
         return np.array([run[f"{test} {kind}"] for run in runs], float)
 
     rows = []
@@ -61,13 +68,19 @@ def study(corpus: Corpus, out: Path, s0_from: Path, seeds: int, workers: int, de
     return table
 
 
-def _run(corpus: Corpus, folder: Path, settings: Settings, s0_from: Path, pragmatic: bool) -> None:
-    train("attentive", corpus, folder, settings, s0_from=s0_from, pragmatic=pragmatic)
-    meanings = dict.fromkeys(KINDS, AttentiveMeaning.load(weights(folder, "attentive")).to(settings.device))
-    s0 = {kind: LanguageModel.load(weights(s0_from, "s0", kind)).to(settings.device) for kind in KINDS}
-    right = {}
-    for kind, (test, speakers) in itertools.product(KINDS, [("l0", None), ("l1", s0)]):
-        dev = dev_rounds(corpus, kind, SCORED)
-        right[f"{test} {kind}"] = Listener(meanings, speakers).listen(dev.texts, dev.contexts).argmax(1) == dev.target
-    with atomic(folder / "right.npz") as scratch:
-        np.savez_compressed(scratch, allow_pickle=False, **right)
+def _run(corpus: Corpus, folder: Path, settings: Settings, s0_from: Path, pragmatic: bool) -> bool:
+    """Returns whether it trained."""
+
+    def score() -> Arrays:
+        meanings = dict.fromkeys(KINDS, AttentiveMeaning.load(weights(folder, "attentive")).to(settings.device))
+        s0 = {kind: LanguageModel.load(weights(s0_from, "s0", kind)).to(settings.device) for kind in KINDS}
+        right = {}
+        for kind, (test, speakers) in itertools.product(KINDS, [("l0", None), ("l1", s0)]):
+            dev = dev_rounds(corpus, kind, SCORED)
+            picks = Listener(meanings, speakers).listen(dev.texts, dev.contexts).argmax(axis=1)
+            right[f"{test} {kind}"] = picks == dev.target
+        return right
+
+    outcome = train("attentive", corpus, folder, settings, s0_from=s0_from, pragmatic=pragmatic)
+    update_answers(folder, corpus.select("dev"), score)
+    return bool(outcome.new)

@@ -5,12 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from cards_agents.rsa.runs import train
-from cards_agents.rsa.training import Settings, require, subset
+from cards_agents.rsa.training.folder import train
+from cards_agents.rsa.training.rounds import require, subset
+from cards_agents.rsa.training.settings import Settings
 from cards_bench.reproduce import mcdowell2019_figures as figures
 from cards_bench.reproduce.mcdowell2019_runs import QUICK_STEPS, SIZES, Seeds, plan, train_and_score
 from cards_bench.reproduce.mcdowell2019_tables import Scores, accuracies, claims, humans, learning_curves
-from cards_bench.reproduce.studies import side_by_side, write_report
+from cards_bench.reproduce.studies import train_runs, write_report
 from cards_bench.tables import Table
 from cards_env.errors import one_of
 from cards_env.reference import Corpus
@@ -36,11 +37,11 @@ def reproduce(corpus: Corpus, out: Path, effort: str, seeds: Seeds, workers: int
         for split in SPLITS:
             require(corpus.select(split, kind), f"{kind} {split}")
     quick = effort == "quick"
-    used, folder = _miniature(corpus) if quick else corpus, out / "runs"
+    used, folder = _small_corpus(corpus) if quick else corpus, out / "runs"
     runs = plan(seeds, (SIZES[0], None) if quick else SIZES)
     train("s0", used, s0 := folder / "s0", Settings(steps=QUICK_STEPS if quick else None, device=device))
     jobs = [partial(train_and_score, run, used, folder / run.name, run.settings(effort, device), s0) for run in runs]
-    side_by_side(jobs, workers)
+    train_runs(jobs, workers, folder)
 
     scores = Scores(runs, used, folder)
     tables = [accuracies(scores), learning_curves(scores), claims(scores), humans(corpus)]
@@ -58,6 +59,6 @@ def reproduce(corpus: Corpus, out: Path, effort: str, seeds: Seeds, workers: int
     return tables
 
 
-def _miniature(corpus: Corpus) -> Corpus:
+def _small_corpus(corpus: Corpus) -> Corpus:
     parts = [np.flatnonzero((corpus.kind == kind) & (corpus.split == split)) for kind in KINDS for split in SPLITS]
     return corpus[np.concatenate([rows[subset(len(rows), QUICK_ROUNDS, seed=0)] for rows in parts])]

@@ -7,7 +7,7 @@ import torch
 from matplotlib.figure import Figure
 
 from cards_agents.rsa.checkpoints import weights
-from cards_agents.rsa.lstm import LstmMeaning
+from cards_agents.rsa.mcdowell.lstm import LstmMeaning
 from cards_agents.rsa.objects import LIGHTNESS, features
 from cards_agents.rsa.text import split_words
 from cards_bench.reproduce.mcdowell2019_runs import OBJECTIVES, SIZES, Run

@@ -1,7 +1,6 @@
 """The training runs behind McDowell and Goodman 2019, each scored round by round."""
 
 import itertools
-import json
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -10,14 +9,16 @@ import numpy as np
 import torch
 
 from cards_agents.rsa.checkpoints import weights
-from cards_agents.rsa.language_model import LanguageModel
-from cards_agents.rsa.lessons import Lesson
-from cards_agents.rsa.lstm import LstmMeaning
-from cards_agents.rsa.runs import train
-from cards_agents.rsa.training import Settings, subset
+from cards_agents.rsa.mcdowell.language_model import LanguageModel
+from cards_agents.rsa.mcdowell.lstm import LstmMeaning
+from cards_agents.rsa.training.batches import TrainingBatch
+from cards_agents.rsa.training.folder import train
+from cards_agents.rsa.training.rounds import subset
+from cards_agents.rsa.training.settings import Settings
+from cards_bench.reproduce.studies import update_answers
 from cards_env.reference import Corpus
 from cards_env.reference.contexts import KINDS
-from cards_env.storage import atomic, write_text
+from cards_env.storage import Arrays, write_json
 
 OBJECTIVES = ("l0", "l1")
 SIZES = (250, 750, 2000, None)  # None is every round that people got right
@@ -72,19 +73,22 @@ def curve_rows(rounds: Corpus) -> np.ndarray:
     return subset(len(rounds), CURVE_ROUNDS, seed=1)
 
 
-def train_and_score(run: Run, corpus: Corpus, folder: Path, settings: Settings, s0_from: Path) -> None:
-    """Leaves in `folder` whether each listener got each dev and test round right. Resumes if killed."""
-    train(run.objective, corpus, folder, settings, run.kind, s0_from)
-    if (folder / "right.npz").exists():
-        return
-    meaning = LstmMeaning.load(weights(folder, run.objective, run.kind)).to(settings.device)
-    s0 = LanguageModel.load(weights(folder, "s0", run.kind)).to(settings.device)
-    right = {}
-    for split, (listener, speaker) in itertools.product(("dev", "test"), [("l0", None), ("l1", s0)]):
-        lesson = Lesson.of(rounds := corpus.select(split, run.kind), meaning, speaker)
-        lesson = lesson.take(curve_rows(rounds)) if run.rounds else lesson
-        right[f"{listener} {split}"] = lesson.right(meaning, settings.alpha)
-    hardware = torch.cuda.get_device_name() if settings.device == "cuda" else "cpu"
-    write_text(folder / "record.json", json.dumps(meaning.record | {"hardware": hardware}) + "\n")
-    with atomic(folder / "right.npz") as scratch:
-        np.savez_compressed(scratch, allow_pickle=False, **right)
+def train_and_score(run: Run, corpus: Corpus, folder: Path, settings: Settings, s0_from: Path) -> bool:
+    """Leaves in `folder` whether each listener got each dev and test round right. Returns whether it trained."""
+    records, new = train(run.objective, corpus, folder, settings, run.kind, s0_from)
+    if new or not (folder / "record.json").exists():
+        hardware = torch.cuda.get_device_name() if settings.device == "cuda" else "cpu"
+        write_json(folder / "record.json", records[f"{run.objective}-{run.kind}"] | {"hardware": hardware})
+
+    def score() -> Arrays:
+        meaning = LstmMeaning.load(weights(folder, run.objective, run.kind)).to(settings.device)
+        s0 = LanguageModel.load(weights(folder, "s0", run.kind)).to(settings.device)
+        right = {}
+        for split, (listener, speaker) in itertools.product(("dev", "test"), [("l0", None), ("l1", s0)]):
+            examples = TrainingBatch.of(rounds := corpus.select(split, run.kind), meaning, speaker)
+            examples = examples.take(curve_rows(rounds)) if run.rounds else examples
+            right[f"{listener} {split}"] = examples.right(meaning, settings.alpha)
+        return right
+
+    update_answers(folder, corpus[corpus.split != "train"], score)
+    return bool(new)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from cards_bench.reproduce.mcdowell2019_runs import CURVE_ROUNDS, OBJECTIVES, Run, curve_rows
-from cards_bench.reproduce.studies import NAMES, over_seeds_and_games
+from cards_bench.reproduce.studies import NAMES, over_seeds_and_games, read_answers
 from cards_bench.statistics import Estimate, combine
 from cards_bench.tables import Cell, Table, percent
 from cards_env.reference import Corpus
@@ -32,7 +32,7 @@ class Scores:
         self.rounds = {(kind, split): corpus.select(split, kind) for kind in KINDS for split in SPLITS}
         self.curve_rounds = {part: rounds[curve_rows(rounds)] for part, rounds in self.rounds.items()}
         self.records = {run: json.loads((folder / run.name / "record.json").read_text()) for run in runs}
-        self.answers = {run: dict(np.load(folder / run.name / "right.npz")) for run in runs}
+        self.answers = {run: read_answers(folder / run.name) for run in runs}
 
     def seeds(self, kind: str, objective: str, size: int | None) -> list[Run]:
         return [run for run in self.runs if (run.kind, run.objective, run.rounds) == (kind, objective, size)]

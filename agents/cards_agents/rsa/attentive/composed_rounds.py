@@ -10,8 +10,8 @@ from collections import defaultdict
 
 import numpy as np
 
-from cards_agents.rsa.phrasebook import Phrasebook
-from cards_agents.rsa.remarks import Remarks
+from cards_agents.rsa.attentive.composed_colors import ColorComposer
+from cards_agents.rsa.attentive.phrasebook import Phrasebook
 from cards_env.reference.contexts import triple_pool
 from cards_env.reference.corpus import Corpus
 
@@ -34,7 +34,7 @@ Clause = tuple[str, dict[int, Triple]]  # words, and the colours of each cell th
 class Composer:
     def __init__(self, colors: Corpus, book: Phrasebook) -> None:
         colors = colors[colors.correct]
-        self.remarks = Remarks(book, colors.texts)
+        self.colors = ColorComposer(book, colors.texts)
         order = (colors.target[:, None] + np.arange(3)) % 3
         triples = np.take_along_axis(colors.objects[:, :, 0], order[..., None], axis=1)
         names = [text.lower().strip(" .!") for text in colors.texts]
@@ -62,7 +62,7 @@ class Composer:
         pool, fresh = triple_pool("grid"), count // 2
         drawn = pool[rng.choice(3, fresh, p=[0.6, 0.3, 0.1]), rng.integers(pool.shape[1], size=fresh)]
         triples = np.concatenate([seen, drawn])
-        return self.remarks.compose(triples, [*said, *[""] * fresh], rng), triples
+        return self.colors.compose(triples, [*said, *[""] * fresh], rng), triples
 
     def _grids(self, count: int, rng: np.random.Generator) -> tuple[list[str], np.ndarray]:
         pool, texts, named = triple_pool("grid"), [], np.zeros((count, 9), bool)

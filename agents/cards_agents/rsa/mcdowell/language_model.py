@@ -2,13 +2,14 @@
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional as F
 
 from cards_agents.rsa.model import Model
 from cards_agents.rsa.objects import placed_cells
 from cards_agents.rsa.text import END, PAD, START, UNKNOWN, Vocabulary
 
+KEPT = 0.5  # the share of the inputs that dropout keeps
 MAX_SYMBOLS = 12  # of a sample, with START and END
 OBJECTS_AT_ONCE = {"cpu": 128, "cuda": 8192}
 
@@ -18,27 +19,27 @@ class LanguageModel(Model):
 
     sayable: Tensor
 
-    def __init__(self, kind: str, words: list[str], sayable: list[int]) -> None:
-        super().__init__(kind=kind, words=words, sayable=sayable)
+    def __init__(self, kind: str, words: list[str], sayable: list[int], seed: int = 0) -> None:
+        super().__init__(seed, kind=kind, words=words, sayable=sayable)
         self.kind = kind
         self.vocabulary = Vocabulary(words, endings=kind == "color")
         self.register_buffer("sayable", torch.tensor(sorted({*sayable, UNKNOWN})), persistent=False)
         size = 100 if kind == "color" else 50
-        self.embedding = nn.Embedding(len(self.vocabulary), size)
-        nn.init.normal_(self.embedding.weight, std=0.01)
-        self.dropout = nn.Dropout(0.5)
-        self.encoder = nn.Linear(3 if kind == "color" else 12, size)
-        self.lstm = nn.LSTM(size, size, batch_first=True)
+        self.embedding = self.word_vectors(len(self.vocabulary), size)
+        self.encoder = self.linear(3 if kind == "color" else 12, size)
+        self.lstm = self.recurrent(size)
         if kind == "grid":
-            self.query = nn.Linear(size, size, bias=False)
-            self.mixer = nn.Linear(2 * size, size)
-        self.output = nn.Linear(size, len(self.sayable))
+            self.query = self.linear(size, size, bias=False)
+            self.mixer = self.linear(2 * size, size)
+        self.output = self.linear(size, len(self.sayable))
 
     def forward(self, tokens: Tensor, objects: Tensor) -> Tensor:
         """log s0 of each row of `tokens` (n, length) for its object, (n, cells, FEATURES)."""
         cells = self._cells(objects)
-        initial = cells.amax(dim=1)[None]
-        hidden, _ = self.lstm(self.dropout(self.embedding(tokens[:, :-1])), (initial, torch.zeros_like(initial)))
+        initial, words = cells.amax(dim=1)[None], self.embedding(tokens[:, :-1])
+        if self.training:
+            words = words * torch.empty_like(words).bernoulli_(KEPT, generator=self.generator) / KEPT
+        hidden, _ = self.lstm(words, (initial, torch.zeros_like(initial)))
         spoken = tokens[:, 1:] != PAD
         following = tokens[:, 1:][spoken]
         following = torch.searchsorted(self.sayable, following.where(torch.isin(following, self.sayable), UNKNOWN))
@@ -49,14 +50,14 @@ class LanguageModel(Model):
     def sample(self, objects: Tensor, count: int, rng: np.random.Generator) -> Tensor:
         """`count` independent utterances for each of `objects` (..., cells, FEATURES), as (..., count, MAX_SYMBOLS)."""
         flat = objects.flatten(0, -3)
-        luck = torch.from_numpy(rng.random((len(flat), count, MAX_SYMBOLS - 2), np.float32)).to(self.device)
+        draws = torch.from_numpy(rng.random((len(flat), count, MAX_SYMBOLS - 2), np.float32)).to(self.device)
         at_once = OBJECTS_AT_ONCE[self.device.type]
-        chunks = [self._sample(*chunk) for chunk in zip(flat.split(at_once), luck.split(at_once), strict=True)]
+        chunks = [self._sample(*chunk) for chunk in zip(flat.split(at_once), draws.split(at_once), strict=True)]
         return torch.cat(chunks).view(*objects.shape[:-2], count, MAX_SYMBOLS)
 
-    def _sample(self, objects: Tensor, luck: Tensor) -> Tensor:
-        """Inverts each word's distribution at `luck`. Samples with the same object and words so far share a state."""
-        n, count, _ = luck.shape
+    def _sample(self, objects: Tensor, draws: Tensor) -> Tensor:
+        """Inverts each word's distribution at `draws`. Samples with the same object and words so far share a state."""
+        n, count, _ = draws.shape
         tokens = torch.full((n * count, MAX_SYMBOLS), PAD, device=self.device)
         tokens[:, 0] = START
         bias = self.output.bias.masked_fill(self.sayable == UNKNOWN, -torch.inf)
@@ -74,8 +75,8 @@ class LanguageModel(Model):
             cumulative = (
                 F.linear(self._attend(hidden[:, None], cells)[:, 0], self.output.weight, bias).softmax(1).cumsum_(1)
             )
-            wanted = luck.new_zeros(len(hidden), count)
-            wanted[state, live % count] = luck[live // count, live % count, place - 1]
+            wanted = draws.new_zeros(len(hidden), count)
+            wanted[state, live % count] = draws[live // count, live % count, place - 1]
             drawn = torch.searchsorted(cumulative, wanted * cumulative[:, -1:])[state, live % count]
             tokens[live, place] = said = self.sayable[drawn]
             going = (said != END).nonzero()[:, 0]

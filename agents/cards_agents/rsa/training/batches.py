@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from cards_agents.rsa.language_model import LanguageModel
 from cards_agents.rsa.listener import ROUNDS_AT_ONCE, SAMPLES, alternatives, believe, support
+from cards_agents.rsa.mcdowell.language_model import LanguageModel
 from cards_agents.rsa.model import Meaning
 from cards_agents.rsa.objects import features
 from cards_agents.rsa.text import PAD
@@ -22,38 +22,42 @@ POOL_FORMAT = 1
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingBatch:
     tokens: np.ndarray  # (n, length)
     contexts: np.ndarray  # HSL
     target: np.ndarray
     unsaid: np.ndarray | None = None  # (n, k, samples, length). With them the listener is l1, and without them l0.
 
     @classmethod
-    def of(cls, rounds: Corpus, meaning: Meaning, s0: LanguageModel | None = None, samples: int = SAMPLES) -> "Lesson":
+    def of(
+        cls, rounds: Corpus, meaning: Meaning, s0: LanguageModel | None = None, samples: int = SAMPLES
+    ) -> "TrainingBatch":
         """`s0` must share the meaning's vocabulary. Its samples are cached, so many runs pay for them once."""
         unsaid = _pool(s0, rounds.contexts, samples) if s0 else None
         return cls(meaning.vocabulary.encode(rounds.texts), rounds.contexts, rounds.target, unsaid)
 
-    def take(self, rows: np.ndarray) -> "Lesson":
+    def take(self, rows: np.ndarray) -> "TrainingBatch":
         tokens, unsaid = self.tokens[rows], None if self.unsaid is None else self.unsaid[rows]
-        return Lesson(tokens[:, : (tokens != PAD).sum(axis=1).max()], self.contexts[rows], self.target[rows], unsaid)
+        return TrainingBatch(
+            tokens[:, : (tokens != PAD).sum(axis=1).max()], self.contexts[rows], self.target[rows], unsaid
+        )
 
-    def redraw(self, samples: int, rng: np.random.Generator) -> "Lesson":
+    def redraw(self, samples: int, rng: np.random.Generator) -> "TrainingBatch":
         """With a random few of each object's alternatives. Those are still independent draws from s0."""
         if self.unsaid is None:
             return self
         return replace(self, unsaid=self.unsaid[:, :, rng.choice(self.unsaid.shape[2], samples, replace=False)])
 
-    def draw(self, meaning: Meaning, s0: LanguageModel, samples: int, rng: np.random.Generator) -> "Lesson":
+    def draw(self, meaning: Meaning, s0: LanguageModel, samples: int, rng: np.random.Generator) -> "TrainingBatch":
         """With fresh alternatives, for rounds that are made up as training goes."""
         unsaid = alternatives(meaning, s0, features(self.contexts, s0.device), rng, samples)
         return replace(self, unsaid=unsaid.unflatten(1, (-1, samples)).cpu().numpy())
 
-    def extended(self, tokens: np.ndarray, contexts: np.ndarray) -> "Lesson":
+    def extended(self, tokens: np.ndarray, contexts: np.ndarray) -> "TrainingBatch":
         """With more rounds, whose targets come first."""
         width = max(self.tokens.shape[1], tokens.shape[1])
         padded = [np.pad(part, ((0, 0), (0, width - part.shape[1]))) for part in (self.tokens, tokens)]
-        return Lesson(
+        return TrainingBatch(
             np.concatenate(padded), np.concatenate([self.contexts, contexts]), np.pad(self.target, (0, len(tokens)))
         )
 
@@ -65,7 +69,7 @@ class Lesson:
 
     def loss(self, meaning: Meaning, alpha: float) -> Tensor:
         utterances, objects, target = self.tensors(meaning.device)
-        meanings, penalty = meaning.practise(utterances, objects, target)
+        meanings, penalty = meaning.forward_training(utterances, objects, target)
         right = believe(meanings, alpha).gather(1, target[:, None])
         return penalty - torch.logaddexp(right, torch.full_like(right, LOG_FLOOR)).mean()
 

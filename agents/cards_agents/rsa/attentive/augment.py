@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from cards_agents.rsa.lessons import Lesson
 from cards_agents.rsa.text import Vocabulary
+from cards_agents.rsa.training.batches import TrainingBatch
 
 JITTER = 2.0  # degrees of hue, and points of saturation
 LEFT_RIGHT = {"left": "right", "leftmost": "rightmost", "lft": "rt", "l": "r", "tl": "tr", "bl": "br", "ml": "mr"}
@@ -49,9 +49,9 @@ class Mirror:
             ),
         ]
 
-    def __call__(self, lesson: Lesson, rng: np.random.Generator) -> Lesson:
-        tokens, contexts = lesson.tokens.copy(), lesson.contexts.copy()
+    def __call__(self, examples: TrainingBatch, rng: np.random.Generator) -> TrainingBatch:
+        tokens, contexts = examples.tokens.copy(), examples.contexts.copy()
         for allowed, words, cells in self.flips:
             rows = allowed & (rng.random(len(allowed)) < 0.5)
             tokens[rows], contexts[rows] = words[tokens[rows]], contexts[rows][:, :, cells]
-        return replace(lesson, tokens=tokens, contexts=contexts)
+        return replace(examples, tokens=tokens, contexts=contexts)

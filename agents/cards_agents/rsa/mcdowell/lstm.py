@@ -1,26 +1,25 @@
 """The paper's meaning function: a bidirectional LSTM reads the utterance, starting from a state made of the object."""
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional as F
 from torch.nn.utils.rnn import pack_padded_sequence
 
+from cards_agents.rsa.mcdowell.trie import SIZE, final_states
 from cards_agents.rsa.model import Meaning
 from cards_agents.rsa.objects import placed_cells
 from cards_agents.rsa.text import PAD, Vocabulary
-from cards_agents.rsa.trie import SIZE, final_states
 
 
 class LstmMeaning(Meaning):
-    def __init__(self, kind: str, words: list[str]) -> None:
-        super().__init__(kind=kind, words=words)
+    def __init__(self, kind: str, words: list[str], seed: int = 0) -> None:
+        super().__init__(seed, kind=kind, words=words)
         self.kind = kind
         self.vocabulary = Vocabulary(words, endings=kind == "color")
-        self.embedding = nn.Embedding(len(self.vocabulary), SIZE)
-        nn.init.normal_(self.embedding.weight, std=0.01)
-        self.encoder = nn.Linear(3 if kind == "color" else 12, 2 * SIZE)
-        self.lstm = nn.LSTM(SIZE, SIZE, batch_first=True, bidirectional=True)
-        self.output = nn.Linear(2 * SIZE, 1)
+        self.embedding = self.word_vectors(len(self.vocabulary), SIZE)
+        self.encoder = self.linear(3 if kind == "color" else 12, 2 * SIZE)
+        self.lstm = self.recurrent(SIZE, bidirectional=True)
+        self.output = self.linear(2 * SIZE, 1)
 
     def forward(self, tokens: Tensor, objects: Tensor) -> Tensor:
         if self.kind == "color":

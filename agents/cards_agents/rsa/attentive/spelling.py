@@ -25,10 +25,10 @@ class Speller(Vocabulary):
     def __init__(self, words: Sequence[str], descriptive: Sequence[str] | None = None) -> None:
         super().__init__(words)
         self.descriptive = {self.ids[word] for word in (words if descriptive is None else descriptive)}
-        self.slips: dict[str, int] = {}
+        self.by_deletion: dict[str, int] = {}
         for word in words:
-            for slip in _slips(word):
-                self.slips.setdefault(slip, self.ids[word])
+            for shorter in _deletions(word):
+                self.by_deletion.setdefault(shorter, self.ids[word])
 
     def pieces(self) -> list[list[int]]:
         """For each word, its own id and an id for each run of 3 to 5 letters that it shares with another word."""
@@ -64,12 +64,12 @@ class Speller(Vocabulary):
             return [token for word in words for token in self._correct(word[:LONGEST_WORD])]
 
     def _correct(self, word: str) -> list[int]:
-        """The word itself, a word one slip away, two words run together, or a word that it begins with."""
+        """The word itself, a word one typo away, two words run together, or a word that it begins with."""
         if word in self.ids:
             return [self.ids[word]]
         if _NOT_TEXT.search(word):
             return [UNKNOWN]
-        if near := [self.slips[slip] for slip in _slips(word) if slip in self.slips]:
+        if near := [self.by_deletion[shorter] for shorter in _deletions(word) if shorter in self.by_deletion]:
             return [min(near)]
         heads = [cut for cut in range(len(word) - 1, 2, -1) if word[:cut] in self.ids]
         for cut in heads:
@@ -78,8 +78,8 @@ class Speller(Vocabulary):
         return [self.ids[word[: heads[0]]] if heads and heads[0] > 3 else UNKNOWN]
 
 
-def _slips(word: str) -> list[str]:
-    """The word, and the word less each letter. Two words that share one differ by about one slip of the finger."""
+def _deletions(word: str) -> list[str]:
+    """The word, and the word less each letter. Two words that share one differ by about one edit."""
     return [word, *(word[:place] + word[place + 1 :] for place in range(len(word)))] if len(word) > 2 else []
 
 

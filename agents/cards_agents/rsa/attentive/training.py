@@ -10,17 +10,18 @@ import torch
 from scipy.optimize import minimize
 from torch import Tensor
 
-from cards_agents.rsa.attentive import AttentiveMeaning, hedge
-from cards_agents.rsa.augment import MIRRORED_WORDS, Mirror, jitter
-from cards_agents.rsa.compose import Composer
-from cards_agents.rsa.evidence import descriptive_words
-from cards_agents.rsa.fitting import Schedule, fit
-from cards_agents.rsa.language_model import LanguageModel
-from cards_agents.rsa.lessons import Lesson
+from cards_agents.rsa.attentive.augment import MIRRORED_WORDS, Mirror, jitter
+from cards_agents.rsa.attentive.composed_rounds import Composer
+from cards_agents.rsa.attentive.evidence import descriptive_words
+from cards_agents.rsa.attentive.meaning import AttentiveMeaning, calibrated
+from cards_agents.rsa.attentive.phrasebook import Phrasebook
 from cards_agents.rsa.listener import Listener
-from cards_agents.rsa.phrasebook import Phrasebook
+from cards_agents.rsa.mcdowell.language_model import LanguageModel
 from cards_agents.rsa.text import PAD, split_words, words_seen_twice
-from cards_agents.rsa.training import Settings, dev_rounds
+from cards_agents.rsa.training.batches import TrainingBatch
+from cards_agents.rsa.training.loop import Schedule, fit
+from cards_agents.rsa.training.rounds import dev_rounds
+from cards_agents.rsa.training.settings import Settings
 from cards_env.reference.corpus import Corpus
 
 SCHEDULE = Schedule(
@@ -37,18 +38,21 @@ def train_attentive(
     composer = Composer(train["color"], book)
     texts = [text for rounds in train.values() for text in rounds.texts] + 2 * MIRRORED_WORDS * ("grid" in train)
     texts += [text for kind in kinds for text in composer.compose(kind, 5000, np.random.default_rng(0))[0]]
-    meaning = settings.build(lambda: AttentiveMeaning(words_seen_twice(map(split_words, texts)), kinds))
-    schedule, real = settings.adjust(SCHEDULE), {kind: Lesson.of(rounds, meaning) for kind, rounds in train.items()}
+    meaning = AttentiveMeaning(words_seen_twice(map(split_words, texts)), kinds, seed=settings.seed).to(settings.device)
+    schedule, real = (
+        settings.adjust(SCHEDULE),
+        {kind: TrainingBatch.of(rounds, meaning) for kind, rounds in train.items()},
+    )
     mirror = Mirror(train["grid"].texts, meaning.vocabulary) if "grid" in train else None
 
-    def epoch(kind: str, rng: np.random.Generator) -> Iterator[tuple[str, Lesson]]:
-        lesson = mirror(real[kind], rng) if mirror and kind == "grid" else real[kind]
-        texts, contexts = composer.compose(kind, int(COMPOSED[kind] * len(lesson.target)), rng)
-        lesson = lesson.extended(meaning.vocabulary.encode(texts), contexts)
-        lesson = replace(lesson, contexts=jitter(lesson.contexts, rng))
-        lengths = (lesson.tokens != PAD).sum(axis=1) * rng.lognormal(0, 0.1, len(lesson.tokens))
+    def epoch(kind: str, rng: np.random.Generator) -> Iterator[tuple[str, TrainingBatch]]:
+        examples = mirror(real[kind], rng) if mirror and kind == "grid" else real[kind]
+        texts, contexts = composer.compose(kind, int(COMPOSED[kind] * len(examples.target)), rng)
+        examples = examples.extended(meaning.vocabulary.encode(texts), contexts)
+        examples = replace(examples, contexts=jitter(examples.contexts, rng))
+        lengths = (examples.tokens != PAD).sum(axis=1) * rng.lognormal(0, 0.1, len(examples.tokens))
         for rows in np.array_split(lengths.argsort(), -(-len(lengths) // schedule.batch_size)):  # little padding
-            yield kind, lesson.take(rows)
+            yield kind, examples.take(rows)
 
     def losses(rng: np.random.Generator) -> Iterator[Tensor]:
         while True:
@@ -67,17 +71,19 @@ def train_attentive(
     def finish() -> None:
         meaning.config["descriptive"] = descriptive_words(meaning, corpus.select("train"))
         for kind, rounds in [] if s0 else zip(kinds, dev, strict=True):
-            meaning.doubt[int(kind == "grid")] = _doubt(listener.listen(rounds.texts, rounds.contexts), rounds.target)
+            meaning.doubt[int(kind == "grid")] = _fit_calibration(
+                listener.listen(rounds.texts, rounds.contexts), rounds.target
+            )
 
     meaning.record = {"objective": "l1" if s0 else "l0", "alpha": settings.alpha, "rounds": settings.rounds}
     fit(meaning, losses, score, schedule, settings.seed, path, finish)
 
 
-def _doubt(beliefs: np.ndarray, target: np.ndarray) -> Tensor:
+def _fit_calibration(beliefs: np.ndarray, target: np.ndarray) -> Tensor:
     """The temperature and the chance of a slip that make `beliefs` likeliest. Neither changes the listener's picks."""
     scores = torch.from_numpy(np.log(beliefs + 1e-30))
 
     def loss(doubt: np.ndarray) -> float:
-        return -hedge(scores, *doubt)[np.arange(len(target)), target].mean().item()
+        return -calibrated(scores, *doubt)[np.arange(len(target)), target].mean().item()
 
     return torch.from_numpy(minimize(loss, [1, 0.01], bounds=[(0.5, 3), (1e-3, 0.2)]).x)

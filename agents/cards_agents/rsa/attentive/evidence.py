@@ -14,7 +14,7 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
-from cards_agents.rsa.attentive import AttentiveMeaning
+from cards_agents.rsa.attentive.meaning import AttentiveMeaning
 from cards_agents.rsa.listener import Listener
 from cards_agents.rsa.objects import check_contexts, features
 from cards_agents.rsa.text import SPECIALS

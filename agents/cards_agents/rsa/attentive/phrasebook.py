@@ -15,13 +15,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from cards_agents.rsa.comparison import ACROSS, compare
-from cards_agents.rsa.fitting import Schedule, fit
+from cards_agents.rsa.attentive.comparison import ACROSS, compare
 from cards_agents.rsa.model import Model
 from cards_agents.rsa.objects import features
 from cards_agents.rsa.reasoning import RSA
 from cards_agents.rsa.text import join_words, split_words
-from cards_agents.rsa.training import Settings, require, shuffled
+from cards_agents.rsa.training.loop import Schedule, fit
+from cards_agents.rsa.training.rounds import require, shuffled
+from cards_agents.rsa.training.settings import Settings
 from cards_env.reference.corpus import Corpus
 
 SIZE = 64
@@ -39,12 +40,12 @@ Frames = list[dict[str, int]]  # for each cell, the frames that point at it and 
 
 
 class Phrasebook(Model):
-    def __init__(self, names: list[str], frames: Frames, framed: list[int]) -> None:
+    def __init__(self, names: list[str], frames: Frames, framed: list[int], seed: int = 0) -> None:
         """`framed` lists the names that people put into the frames."""
-        super().__init__(names=names, frames=frames, framed=framed)
+        super().__init__(seed, names=names, frames=frames, framed=framed)
         self.names, self.frames, self.framed = names, frames, framed
         self.network = nn.Sequential(
-            nn.Linear(ACROSS, SIZE), nn.SiLU(), nn.Linear(SIZE, SIZE), nn.SiLU(), nn.Linear(SIZE, len(names))
+            self.linear(ACROSS, SIZE), nn.SiLU(), self.linear(SIZE, SIZE), nn.SiLU(), self.linear(SIZE, len(names))
         )
 
     def forward(self, objects: Tensor) -> Tensor:
@@ -64,12 +65,12 @@ class Phrasebook(Model):
             meanings = naming.lerp(naming.mean(dim=2, keepdim=True), STRAY).log().flatten(2).mT
             rsa = RSA(ALPHA, utterance_prior=(naming[rows, target] * popularity).flatten(1))
             cumulative = rsa.speaker(meanings)[rows, :, target].exp().cumsum(dim=1)
-            luck = 1 - torch.from_numpy(rng.random((len(target), 1), np.float32))
-            picks += torch.searchsorted(cumulative, luck * cumulative[:, -1:])[:, 0].tolist()
+            draws = 1 - torch.from_numpy(rng.random((len(target), 1), np.float32))
+            picks += torch.searchsorted(cumulative, draws * cumulative[:, -1:])[:, 0].tolist()
         chosen = zip((divmod(pick, len(names)) for pick in picks), rng.random(len(picks)), strict=True)
         return [
-            uses[cell][int(luck * len(uses[cell]))].replace(BLANK, self.names[names[name]])
-            for (cell, name), luck in chosen
+            uses[cell][int(draws * len(uses[cell]))].replace(BLANK, self.names[names[name]])
+            for (cell, name), draws in chosen
         ]
 
 
@@ -86,7 +87,7 @@ def train_phrasebook(corpus: Corpus, path: Path, settings: Settings) -> None:
     names = {
         name: index for index, name in enumerate(sorted(n for n, games in speakers.items() if len(games) >= needed))
     }
-    book = settings.build(lambda: Phrasebook(list(names), [{} for _ in range(9)], []))
+    book = Phrasebook(list(names), [{} for _ in range(9)], [], settings.seed).to(settings.device)
 
     def examples(rounds: Corpus) -> tuple[Tensor, Tensor]:
         rounds = require(
@@ -99,7 +100,7 @@ def train_phrasebook(corpus: Corpus, path: Path, settings: Settings) -> None:
 
     def losses(rng: np.random.Generator) -> Iterator[Tensor]:
         for rows in shuffled(len(said), SCHEDULE.batch_size, rng):
-            yield F.cross_entropy(book.network(cells[rows] + NOISE * torch.randn_like(cells[rows])), said[rows])
+            yield F.cross_entropy(book.network(cells[rows] + NOISE * book.normal(len(rows), ACROSS)), said[rows])
 
     def find_frames() -> None:
         book.frames[:], book.framed[:] = _find_frames(book, train.select(kind="grid"))

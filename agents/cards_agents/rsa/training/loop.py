@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from cards_agents.rsa.model import Model, read_tensors, write_tensors
-from cards_agents.rsa.muon import Muon
+from cards_agents.rsa.training.muon import Muon
 from cards_env.progress import progress
 
 
@@ -45,7 +45,7 @@ def fit(
 ) -> None:
     """Takes a step on each of the endless `losses`, and saves the weights with the highest `score` at `path`.
 
-    `finish` has the last word on the chosen weights, before they are saved.
+    `finish` may change the chosen weights before they are saved.
     All randomness is seeded afresh after each check, so a resumed run ends exactly as an unbroken one would.
     """
     optimizers = _optimizers(model, schedule)
@@ -59,10 +59,10 @@ def fit(
         waited = (log["steps"] - log["best_step"]) // schedule.check_every
         return log["steps"] >= schedule.steps or (schedule.patience is not None and waited >= schedule.patience)
 
-    with progress(f"Training {path.stem.lstrip('.')}", schedule.steps) as report, torch.random.fork_rng(devices=[]):
+    with progress(f"Training {path.stem.lstrip('.')}", schedule.steps) as report:
         while not finished():
             started, rng = time.process_time(), np.random.default_rng([seed, log["steps"]])
-            torch.manual_seed(int(rng.integers(2**63)))
+            model.generator = torch.Generator(model.device).manual_seed(int(rng.integers(2**63)))
             model.train()
             for loss in itertools.islice(losses(rng), min(schedule.check_every, schedule.steps - log["steps"])):
                 model.zero_grad()

@@ -9,8 +9,8 @@ import re
 import numpy as np
 import torch
 
+from cards_agents.rsa.attentive.phrasebook import Phrasebook
 from cards_agents.rsa.objects import features
-from cards_agents.rsa.phrasebook import Phrasebook
 
 # Each word's spellings, as a regular expression; then its forms, plain / comparative / superlative / -ish.
 HUES = {
@@ -125,7 +125,7 @@ BREAKS = [", ", ", ", "\n", "\n", "\n", ". ", "... ", " "]
 CHATTER = re.compile(r"\b(lol|sorry|job|ok|okay|yes|yep|yeah|thanks|hard|haha|hi|hello|oops|nice|great)\b")
 
 
-class Remarks:
+class ColorComposer:
     def __init__(self, book: Phrasebook, texts: list[str]) -> None:
         """`texts` supplies the small talk."""
         self.book = book

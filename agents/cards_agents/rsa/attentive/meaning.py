@@ -14,16 +14,16 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from cards_agents.rsa.comparison import ALL, ALONE, compare
+from cards_agents.rsa.attentive.comparison import ALL, ALONE, compare
+from cards_agents.rsa.attentive.spelling import MAX_PIECES, Speller
 from cards_agents.rsa.model import Meaning
-from cards_agents.rsa.spelling import MAX_PIECES, Speller
 from cards_agents.rsa.text import END, PAD, UNKNOWN
 
 SIZE = 64
 DROPOUT = 0.3
 WORD_DROPOUT = 0.05
-CONTRAST = 0.3  # the weight of telling the target from strangers
-STRANGERS = {1: 48, 9: 12}  # by the number of cells
+CONTRAST = 0.3  # the weight of telling the target from other rounds' targets, the negatives
+NEGATIVES = {1: 48, 9: 12}  # by the number of cells
 UTTERANCES_AT_ONCE = {"cpu": 256, "cuda": 8192}
 
 
@@ -45,28 +45,28 @@ class AttentiveMeaning(Meaning):
     pieces: Tensor
     doubt: Tensor  # for colours and for grids: a temperature, and the chance that the speaker slipped
 
-    def __init__(self, words: list[str], kinds: list[str], descriptive: list[str] | None = None) -> None:
-        super().__init__(words=words, kinds=kinds, descriptive=descriptive)
+    def __init__(self, words: list[str], kinds: list[str], descriptive: list[str] | None = None, seed: int = 0) -> None:
+        super().__init__(seed, words=words, kinds=kinds, descriptive=descriptive)
         self.vocabulary = speller = Speller(words, descriptive)
         pieces = torch.tensor([own + [PAD] * (MAX_PIECES - len(own)) for own in speller.pieces()])
         self.register_buffer("pieces", pieces, persistent=False)
         self.register_buffer("doubt", torch.tensor([[1.0, 0.0], [1.0, 0.0]]))
-        self.embedding = nn.Parameter(0.3 * torch.randn(int(pieces.max()) + 1, SIZE))
-        self.kind = nn.Parameter(0.1 * torch.randn(2, SIZE))
-        self.ahead = nn.LSTM(SIZE, SIZE, batch_first=True)
-        self.back = nn.LSTM(SIZE, SIZE, batch_first=True)
-        self.head = nn.Linear(3 * SIZE, SIZE + 2 + 9)
-        self.color = nn.Sequential(nn.Linear(ALONE, SIZE), nn.SiLU(), nn.Linear(SIZE, SIZE))
-        self.context = nn.Sequential(nn.Linear(ALL, SIZE), nn.SiLU(), nn.Linear(SIZE, SIZE + 1))
-        self.sharpness = nn.Parameter(torch.ones(1))  # of the contrast with strangers
+        self.embedding = nn.Parameter(0.3 * self.normal(int(pieces.max()) + 1, SIZE))
+        self.kind = nn.Parameter(0.1 * self.normal(2, SIZE))
+        self.ahead = self.recurrent(SIZE)
+        self.back = self.recurrent(SIZE)
+        self.head = self.linear(3 * SIZE, SIZE + 2 + 9)
+        self.color = nn.Sequential(self.linear(ALONE, SIZE), nn.SiLU(), self.linear(SIZE, SIZE))
+        self.context = nn.Sequential(self.linear(ALL, SIZE), nn.SiLU(), self.linear(SIZE, SIZE + 1))
+        self.sharpness = nn.Parameter(torch.ones(1))  # of the contrast with negatives
 
     def forward(self, tokens: Tensor, objects: Tensor) -> Tensor:
-        return hedge(self._tabulate(tokens, self.see(objects)), *self.doubt[int(objects.shape[2] > 1)])
+        return calibrated(self._tabulate(tokens, self.see(objects)), *self.doubt[int(objects.shape[2] > 1)])
 
-    def practise(self, tokens: Tensor, objects: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
+    def forward_training(self, tokens: Tensor, objects: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
         """Also has the words that were said pick their target from among other rounds' objects, by colour alone.
 
-        Two distractors say little about where a word's meaning ends, and dozens of strangers say much more.
+        Two distractors say little about where a word's meaning ends, and dozens of negatives say much more.
         """
         scene, n, cells = self.see(objects), len(tokens), objects.shape[2]
         heard = self.read(tokens[:, 0], cells)
@@ -74,8 +74,8 @@ class AttentiveMeaning(Meaning):
         if tokens.shape[1] > 1:
             table = torch.cat([table, self._tabulate(tokens[:, 1:], scene)], dim=1)
         own = scene.alone[torch.arange(n), target]
-        strangers = own[torch.randint(n, (STRANGERS[cells],))][None]
-        scores = torch.cat([_match(heard, own[:, None]), _match(heard, strangers)], dim=1)
+        negatives = own[torch.randint(n, (NEGATIVES[cells],), generator=self.generator, device=self.device)][None]
+        scores = torch.cat([_match(heard, own[:, None]), _match(heard, negatives)], dim=1)
         return table, -CONTRAST * (self.sharpness * scores).log_softmax(dim=1)[:, 0].mean()
 
     def read(self, tokens: Tensor, cells: int) -> Reading:
@@ -84,9 +84,7 @@ class AttentiveMeaning(Meaning):
         lengths = present.sum(dim=1, keepdim=True)
         tokens, present = (rows[:, : int(lengths.max())] for rows in (tokens, present))
         if self.training:
-            tokens = tokens.masked_fill(
-                (torch.rand_like(tokens, dtype=torch.float) < WORD_DROPOUT) & (tokens > END), UNKNOWN
-            )
+            tokens = tokens.masked_fill((self._uniform_like(tokens) < WORD_DROPOUT) & (tokens > END), UNKNOWN)
         distinct, tokens = tokens.unique(return_inverse=True)
         pieces = self.pieces[distinct]
         shares = (pieces != PAD) / (pieces != PAD).sum(dim=1, keepdim=True).clamp(min=1).sqrt()
@@ -103,9 +101,8 @@ class AttentiveMeaning(Meaning):
             return rows.flatten(0, 1).index_select(0, mirror).view_as(rows)
 
         states = torch.cat([self.ahead(words)[0], flip(self.back(flip(words))[0])], dim=-1)
-        query, threshold, weight, where = self.head(torch.cat([self._drop(states), words], -1)).split(
-            [SIZE, 1, 1, 9], -1
-        )
+        outputs = self.head(torch.cat([self._drop(states), words], -1))
+        query, threshold, weight, where = outputs.split([SIZE, 1, 1, 9], -1)
         return Reading(query, threshold[..., 0], (weight[..., 0] + 0.5) * present, where)
 
     def see(self, objects: Tensor) -> Scene:
@@ -131,11 +128,13 @@ class AttentiveMeaning(Meaning):
         return torch.cat(parts)[order.argsort()].view(n, u, -1)
 
     def _drop(self, values: Tensor) -> Tensor:
-        """Dropout. The library's draws its mask several times more slowly on a CPU."""
-        return values * (torch.rand_like(values) > DROPOUT) / (1 - DROPOUT) if self.training else values
+        return values * (self._uniform_like(values) > DROPOUT) / (1 - DROPOUT) if self.training else values
+
+    def _uniform_like(self, values: Tensor) -> Tensor:
+        return torch.empty_like(values, dtype=torch.float).uniform_(generator=self.generator)
 
 
-def hedge(scores: Tensor, temperature: Tensor | float, slip: Tensor | float) -> Tensor:
+def calibrated(scores: Tensor, temperature: Tensor | float, slip: Tensor | float) -> Tensor:
     """Log probabilities from `scores` (..., k), if with the chance `slip` the words say nothing of the target."""
     slip = torch.as_tensor(slip).to(scores)
     return torch.logaddexp(

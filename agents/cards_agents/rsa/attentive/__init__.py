@@ -1,0 +1,1 @@
+"""Our listener, which ties words to cells, and our speaker. See docs/attentive.md."""

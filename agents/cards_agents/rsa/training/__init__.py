@@ -1,0 +1,1 @@
+"""What the training of every model shares: settings, batches, the loop and the folder."""
