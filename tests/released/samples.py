@@ -83,7 +83,7 @@ def tables_of(run):
         tables[name] = {
             column: list(cells.values())
             for column, cells in columns.items()
-            if not column.endswith(("low", "high")) and column != "verdict"
+            if not column.endswith(("low", "high")) and column not in ("verdict", "in_words")
         }
     return tables
 

@@ -51,10 +51,10 @@ def test_the_rounds_that_a_person_played_are_a_corpus(released):
 
 
 def test_a_suite_file_plays_the_same_episodes(released, cli):
-    """Its Cards teams have planners, which each machine solves anew, so only the colour rounds must end alike."""
+    """Planners and shipped listeners may improve. The deals, and so what the colour speakers say, must stay."""
     assert cli("run", "--suite", "suite.toml", "--out", "again").status == 1  # its faulty team
     again, before = read_run("again").episodes, pd.DataFrame(released["tables"]["run"]["episodes"])
-    keys, results = ["setting", "team", "episode"], ["condition", "success", "words_0"]
+    keys, results = ["setting", "team", "episode"], ["condition", "said_0"]
     assert again[keys].to_numpy().tolist() == before[keys].to_numpy().tolist()
     colours = before["game"] == "ColorReference-v0"
     assert again[colours][results].to_numpy().tolist() == before[colours][results].to_numpy().tolist()

@@ -11,6 +11,7 @@ from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.vec_env import VecNormalize
 
 import cards_env
+from cards_agents.rl.actions import full_mask
 from cards_agents.rl.agents import PolicyAgent
 from cards_agents.rl.normalisation import normaliser_for
 from cards_agents.rl.training import plan, train
@@ -159,6 +160,29 @@ def test_a_model_whose_rewards_alone_were_normalised_needs_no_statistics_and_ign
     seen = bare.reset()
     right = model.predict(seen, deterministic=True)[0]
     assert (actions_of(f"sb3:{tmp_path / 'mine.zip'}", bare.game, seen) == right).all()
+
+
+@pytest.mark.parametrize("is_normalised", [False, True])
+def test_a_model_of_flat_observations_plays_as_sb3_would_play_it(is_normalised, tmp_path):
+    flat, plain = (
+        make_vec_env("ColorReference-v0", 32, partner="random", symbols=4, flat=flat) for flat in (True, False)
+    )
+    env = VecNormalize(flat, norm_obs=is_normalised)
+    model = PPO("MlpPolicy", env, **ROLLOUT, **SMALL).learn(32)
+    model.save(tmp_path / "mine.zip")
+    env.training = False
+    if is_normalised:
+        env.save(tmp_path / "mine.vecnormalize.pkl")
+    env.seed(1), plain.seed(1)
+    right = model.predict(env.reset(), deterministic=True)[0]
+    assert (
+        len(set(right)) > 1 and (actions_of(f"sb3:{tmp_path / 'mine.zip'}", plain.game, plain.reset()) == right).all()
+    )
+
+
+def test_a_mask_of_the_moves_alone_allows_every_byte_of_a_text():
+    mask = full_mask(cards_env.SayOrDo(2), np.array([[0, 1, 0]]))
+    assert mask.shape == (1, 3 + 512 * 256) and (mask[0] == 0).nonzero()[0].tolist() == [0, 2]
 
 
 def test_unbounded_observations_cannot_show_that_they_were_raw(tmp_path):

@@ -9,18 +9,22 @@ import pandas as pd
 import pytest
 import torch
 from filelock import FileLock
+from stable_baselines3.common.torch_layers import CombinedExtractor
 
 import cards_env
 from cards_agents.rl import folder as files
 from cards_agents.rl import training
 from cards_agents.rl.algorithms import ALGORITHMS
+from cards_agents.rl.features import CountsExtractor
 from cards_agents.rl.shaping import Shaped
 from cards_agents.rl.training import plan, train
 from cards_bench.episodes import play
 from cards_env import CannotPlay, InputError
-from cards_env.batch import Batch
+from cards_env.actions import Actions
 from cards_env.folders import LOCK
 from cards_env.sb3 import make_vec_env
+from toy_games import TOYS, toys  # noqa: F401
+from toys.higher_lower import CLOSE, STOP
 
 TINY = {"steps": 128, "games": 4, "rollout": 8, "minibatch": 16, "epochs": 1, "hidden": [8], "memory": 8, "buffer": 256}
 
@@ -34,16 +38,17 @@ def weights(folder):
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
-@pytest.mark.parametrize("name", cards_env.games())
+@pytest.mark.parametrize("name", [*cards_env.games(), *TOYS])
+@pytest.mark.usefixtures("toys")
 def test_every_algorithm_trains_on_every_game_and_never_takes_a_masked_action(algorithm, name, tmp_path, monkeypatch):
-    put, permitted = Batch.put, []
+    put, permitted = Actions.put, []
 
-    def watched(batch, seat, actions):
+    def watched(checker, seat, actions, *games):
         if np.ndim(actions) == 1:
-            permitted.extend(batch.action_masks(seat)[np.arange(len(actions)), actions])
-        put(batch, seat, actions)
+            permitted.extend(checker.masks(seat)[np.arange(len(actions)), actions])
+        put(checker, seat, actions, *games)
 
-    monkeypatch.setattr(Batch, "put", watched)
+    monkeypatch.setattr(Actions, "put", watched)
     folder = train(tiny(algorithm, name, partner="random"), tmp_path)
     options = {"max_cycles": 20} if "max_cycles" in cards_env.registry.game_options(name) else {}
     team = [
@@ -77,6 +82,44 @@ def test_independent_learners_invent_a_code(tmp_path):
     rows = play("ColorReference-v0", [folder, folder], 500, channel=("open", "scrambled"), **options)
     success = rows.groupby("channel").success.mean()
     assert success["open"] > 0.65 and success["scrambled"] < 0.42
+
+
+class NamesTheNumber(cards_env.BatchAgent):
+    def act_batch(self, observations, live):
+        return [str(number) for number in observations["number"][:, 0]]
+
+
+@pytest.mark.usefixtures("toys")
+def test_a_seat_that_may_say_or_do_learns_its_moves(tmp_path):
+    """Guessing among five numbers earns 0.2."""
+    settings = {"steps": 6000, "games": 64, "rollout": 2, "minibatch": 128, "hidden": [], "learning_rate": 0.03}
+    run = plan("ppo", "AskBack-v0", f"{__name__}:NamesTheNumber", settings=settings)
+    rows = play("AskBack-v0", [NamesTheNumber, str(train(run, tmp_path))], 100)
+    assert run.seat == "listener_0" and rows.success.mean() > 0.9
+
+
+class PointsTheWay(cards_env.BatchAgent):
+    def act_batch(self, observations, live):
+        gap = observations["gap"][:, 0]
+        return np.where(abs(gap) < CLOSE, STOP, gap > 0)
+
+
+@pytest.mark.usefixtures("toys")
+def test_a_seat_whose_turns_come_by_chance_learns_to_listen(tmp_path):
+    settings = {"steps": 10_000, "games": 128, "rollout": 4, "minibatch": 256, "hidden": [16], "learning_rate": 0.02}
+    folder = str(train(plan("ppo", "HigherLower-v0", f"{__name__}:PointsTheWay", "seeker_0", 0, settings), tmp_path))
+    trained, untrained = (play("HigherLower-v0", [PointsTheWay, each], 500).success for each in (folder, "random"))
+    assert trained.mean() > untrained.mean() + 0.08
+
+
+@pytest.mark.usefixtures("toys")
+def test_a_game_chooses_its_feature_extractor_in_its_registration(tmp_path):
+    cards_env.register(
+        "Mine-v0", TOYS["HigherLower-v0"], features=lambda game, seat: {"features_extractor_class": CombinedExtractor}
+    )
+    for name, extractor in {"Mine-v0": CombinedExtractor, "HigherLower-v0": CountsExtractor}.items():
+        agent = cards_env.make_agent(train(tiny(game=name), tmp_path / name), cards_env.make_game(name), "guide_0")
+        assert type(agent.policy.features_extractor) is extractor
 
 
 def test_a_seed_gives_the_same_weights(tmp_path):

@@ -50,7 +50,7 @@ def test_an_agent_plays_the_seats_that_it_claims_beside_nonsense(agent):
         observations = batch.reset(0)
         player.reset_batch(batch.live.copy(), rng)
         for _ in range(MOVES):
-            actions = {mover: nonsense(batch, mover, rng) for mover in batch.game.turns[batch.turn]}
+            actions = {mover: nonsense(batch, mover, rng) for mover in batch.movers()}
             if seat in actions:
                 actions[seat] = player.act_batch(observations[seat], batch.live.copy())
             observations = batch.step(actions)[0]  # refuses an action outside its space

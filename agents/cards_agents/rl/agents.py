@@ -12,25 +12,16 @@ from stable_baselines3.common.utils import ConstantSchedule
 from stable_baselines3.common.vec_env import VecNormalize
 
 from cards_agents.own_generator import OwnGenerator
+from cards_agents.rl.actions import full_mask, policy_space, refuse_text
 from cards_agents.rl.algorithms import find_algorithm
 from cards_agents.rl.folder import CURVE, POLICIES, read_run, read_tensors, restore
 from cards_agents.rl.normalisation import normaliser_for
 from cards_env import BatchAgent, CannotPlay, Game, InputError
 from cards_env.checkpoint import read_manifest
+from cards_env.flat import flat_space, flatten
 from cards_env.storage import Arrays
-from cards_env.text import WIDTH
 
 SHIPPED = Path(__file__).parent / "weights"
-TEXT = spaces.MultiDiscrete(np.full(WIDTH, 256))
-
-
-def speaks_text(game: Game, seat: str) -> bool:
-    return game.action_space(seat) == TEXT
-
-
-def refuse_text(game: Game, seat: str) -> None:
-    if speaks_text(game, seat):
-        raise CannotPlay(f"RL agents speak no text. Take the listener's seat, or give {game.name} symbols=K.")
 
 
 class PolicyAgent(BatchAgent):
@@ -53,14 +44,16 @@ class PolicyAgent(BatchAgent):
             state[:, fresh] = 0
 
     def act_batch(self, observations: Arrays, live: np.ndarray) -> np.ndarray:
-        seen = self.normaliser.normalize_obs(observations) if self.normaliser else observations
+        seen: Any = flatten(observations) if isinstance(self.policy.observation_space, spaces.Box) else observations
+        seen = self.normaliser.normalize_obs(seen) if self.normaliser else seen
         generator = OwnGenerator(int(self.rng.integers(2**63)), self.device)
         if isinstance(self.policy, MaskableActorCriticPolicy):
             if self.policy.training:
                 self.policy.set_training_mode(False)
             with torch.no_grad():
                 tensors, _ = self.policy.obs_to_tensor(seen)
-                choices = self.policy.get_distribution(tensors, observations.get("action_mask"))
+                mask = full_mask(self.policy.action_space, observations.get("action_mask"))
+                choices = self.policy.get_distribution(tensors, mask)
             with generator:  # around the draw alone, since it slows each of torch's operations
                 drawn = choices.get_actions(self.greedy)
             return drawn.cpu().numpy().reshape(len(live), *(self.policy.action_space.shape or ()))
@@ -71,11 +64,11 @@ class PolicyAgent(BatchAgent):
         return actions
 
 
-def _blank_policy(policy_class: Any, game: Game, seat: str, network: dict[str, Any]) -> Any:
+def _blank_policy(policy_class: Any, sees: spaces.Space, does: spaces.Space, network: dict[str, Any]) -> Any:
     """A policy for play only: making an optimiser would import most of torch, which takes seconds."""
     arguments = network | {"optimizer_class": lambda *args, **kwargs: None}
     with OwnGenerator():
-        return policy_class(game.observation_space(seat), game.action_space(seat), ConstantSchedule(0), **arguments)
+        return policy_class(sees, does, ConstantSchedule(0), **arguments)
 
 
 class PPO(PolicyAgent):
@@ -91,7 +84,9 @@ class PPO(PolicyAgent):
         name = run.policy_of(game, seat)
         algorithm = find_algorithm(run.algorithm)
         network = algorithm.network(run.settings, game, seat)
-        policy = _blank_policy(algorithm.policy, game, seat, network)
+        policy = _blank_policy(
+            algorithm.policy, game.observation_space(seat), policy_space(game.action_space(seat)), network
+        )
         restore(policy, read_tensors(folder / POLICIES)[0], name, folder)
         super().__init__(game, seat, policy)
         self.curve = folder / CURVE if (folder / CURVE).exists() else None
@@ -127,11 +122,12 @@ class SB3Model(PolicyAgent):
             trained_on = data["observation_space"], data["action_space"]
         except Exception as error:  # unpickling can raise anything
             raise InputError(f"Cannot load the SB3 model {checkpoint}: {error!r}.") from error
-        if trained_on != (wanted := (game.observation_space(seat), game.action_space(seat))):
+        wanted = sees, does = game.observation_space(seat), game.action_space(seat)
+        if trained_on not in (wanted, (flat_space(sees), does)):
             raise CannotPlay(
                 f"The SB3 model {checkpoint} has the spaces {trained_on}, but {seat} in {game.name} has {wanted}."
             )
-        policy = _blank_policy(policy_class, game, seat, network)
+        policy = _blank_policy(policy_class, *trained_on, network)
         policy.load_state_dict(weights)
         super().__init__(game, seat, policy)
         self.normaliser = normaliser_for(checkpoint, data)

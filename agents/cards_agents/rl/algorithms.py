@@ -14,10 +14,8 @@ from stable_baselines3.common.vec_env import VecEnv
 from cards_agents.rl.features import extractor_for
 from cards_agents.rl.masking import MaskedDQN, MaskedLstmPolicy, MaskedPolicy, MaskedQPolicy
 from cards_agents.rl.settings import Settings
-from cards_agents.rl.shaping import Shaped
 from cards_env import Game
 from cards_env.errors import InputError, one_of
-from cards_env.sb3 import GameVecEnv
 
 LEAST_EXPLORATION = 0.01
 
@@ -61,7 +59,7 @@ class Algorithm:
         layers = {"net_arch": list(settings.hidden), "activation_fn": torch.nn.ReLU}
         return extractor_for(game, seat) | layers | self.policy_arguments(settings)
 
-    def learner(self, settings: Settings, env: GameVecEnv | Shaped, seed: int, device: str) -> Any:
+    def learner(self, settings: Settings, env: Any, seed: int, device: str) -> Any:
         optimizer = {
             "optimizer_class": torch.optim.AdamW,
             "optimizer_kwargs": {"weight_decay": settings.weight_decay, "eps": 1e-5, "fused": True},

@@ -46,6 +46,8 @@ def _saw_raw_observations(saved: dict[str, Any]) -> bool | None:
     if saved["_last_original_obs"] is None:
         return True
     boxes, seen = saved["observation_space"], saved["_last_obs"]
+    if isinstance(boxes, spaces.Box):  # flat observations
+        boxes, seen = {"flat": boxes}, None if seen is None else {"flat": seen}
     if seen is not None and not all(_holds(box, seen[key]) for key, box in boxes.items()):
         return False
     is_conclusive = seen is not None and all(box.dtype.kind != "f" or box.is_bounded() for box in boxes.values())

@@ -11,13 +11,14 @@ import numpy as np
 import torch
 
 from cards_agents.rl import folder as files
-from cards_agents.rl.agents import PolicyAgent, refuse_text, speaks_text
+from cards_agents.rl.actions import MovesOnly, refuse_text, speaks_text
+from cards_agents.rl.agents import PolicyAgent
 from cards_agents.rl.algorithms import anneal, find_algorithm
 from cards_agents.rl.folder import INDEPENDENT, SHARED, Run
 from cards_agents.rl.inputs import hash_inputs
 from cards_agents.rl.settings import Settings, recipe
 from cards_agents.rl.shaping import Shaped
-from cards_env import Game, InputError, make_game
+from cards_env import Game, InputError, SayOrDo, make_game
 from cards_env.checkpoint import read_manifest
 from cards_env.errors import whole_number
 from cards_env.progress import progress
@@ -55,7 +56,8 @@ def plan(
     if partner is None and seat is None and not any(speaks_text(public, each) for each in public.seats):
         partner = SELF_PLAY if seats_alike(public) else INDEPENDENT
     if partner not in (SELF_PLAY, INDEPENDENT):
-        seat = public.check_seat(seat or default_seat(public))
+        usual = default_seat(public)
+        seat = public.check_seat(seat or (public.partner_of(usual) if speaks_text(public, usual) else usual))
         partner = partner or rules.default_partner(public.partner_of(seat))
     elif seat is not None:
         raise InputError(f"With the partner {partner!r} both seats learn, so leave the seat out.")
@@ -109,6 +111,7 @@ def _learners(run: Run, game: Game, device: str) -> dict[str, Any]:
     }
     learners = {}
     for name, env in envs.items():
+        env = MovesOnly(env) if isinstance(env.action_space, SayOrDo) else env
         shaped = Shaped(env, settings.shaping, settings.shaping_goal) if settings.shaping else env
         learners[name] = algorithm.learner(settings, shaped, _seed(run, name, 0), device)
     for name in game.seats if independent else ():
