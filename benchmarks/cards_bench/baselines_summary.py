@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
 from cards_bench.baselines import CURVES, RUNS, SCORES, read_baselines
+from cards_env import make_game
 from cards_env.game import CHANNELS
 from cards_env.storage import atomic, write_text
 
@@ -23,23 +24,25 @@ COLUMNS = 4  # of the picture
 
 def summarise(results: Path) -> str:
     """Writes README.md and curves.png into `results`, and returns the table."""
-    folders = [results / each.name for each in read_baselines() if (results / each.name / RUNS).exists()]
-    rows = [HEADINGS, ["---"] * len(HEADINGS), *(row for folder in folders for row in _rows(folder))]
+    games = {results / each.name: each.game for each in read_baselines() if (results / each.name / RUNS).exists()}
+    rows = [HEADINGS, ["---"] * len(HEADINGS)]
+    rows += [row for folder, game in games.items() for row in _rows(folder, make_game(game).outcome)]
     table = "".join(f"| {' | '.join(row)} |\n" for row in rows)
     write_text(results / "README.md", f"{INTRODUCTION}\n{table}\n![Learning curves, one line a seed](curves.png)\n")
     with atomic(results / "curves.png") as scratch:
-        _draw(folders).savefig(scratch, dpi=80)
+        _draw(list(games)).savefig(scratch, dpi=80)
     return table
 
 
-def _rows(folder: Path) -> list[list[str]]:
+def _rows(folder: Path, outcome: str) -> list[list[str]]:
     scores, seconds = pd.read_csv(folder / SCORES), pd.read_csv(folder / RUNS)["cpu_seconds"].mean()
     rows = []
     for partner, played in scores.groupby("partner", sort=False):
         by_seed = played.groupby("seed")["success"].first()
         means = played.groupby("channel")[["success", "moves"]].mean()
         cells = {
-            channel: f"{success:.3f}" + f", {moves:.2f}" * (moves > 1) for channel, success, moves in means.itertuples()
+            channel: f"{success:.3f}" + f", {moves:.2f}" * (outcome == "moves")
+            for channel, success, moves in means.itertuples()
         }
         head = [folder.name, f"{seconds:.0f}", str(partner), " ".join(f"{each:.3f}" for each in by_seed)]
         rows.append(head + [cells.get(channel, "–") for channel in CHANNELS])

@@ -46,7 +46,7 @@ def ranking(standings: Standings) -> Ranking | None:
         values.append({mark: scale * x for mark, x in found.items() if not math.isnan(x)})
     shown = [x for marks in values for x in marks.values()] + ([] if bound is None else [bound])
     margin = 1 if math.isclose(min(shown), max(shown)) else 0
-    ticks = MaxNLocator(5).tick_values(min(shown) - margin, max(shown) + margin)
+    ticks = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(min(shown) - margin, max(shown) + margin)
 
     def position(value: float) -> float:
         return round(float(100 * (value - ticks[0]) / (ticks[-1] - ticks[0])), 2)
