@@ -29,6 +29,7 @@ class _Player(BatchAgent):
     name: str
     seats: tuple[str, ...]
     game: ReferenceGame
+    cut: np.ndarray  # (games,): the messages of this episode that the listener did not read to the end
 
     def __init__(self, game: Game, seat: str, checkpoint: Path | None = None) -> None:
         super().__init__(game, seat)

@@ -34,7 +34,7 @@ def evidence(meaning: AttentiveMeaning, texts: Sequence[str], contexts: np.ndarr
     kind, hsl = check_contexts(contexts)
     listener, lifts = Listener({kind: meaning}), np.ones(hsl.shape[:2])
     rows = np.flatnonzero(meaning.vocabulary.describes(texts))
-    heard = listener.listen([texts[row] for row in rows], hsl[rows])
+    heard = listener.listen([texts[row] for row in rows.tolist()], hsl[rows])
     lifts[rows] = lift(heard, unheard=listener.listen([""] * len(rows), hsl[rows]))
     return lifts
 
