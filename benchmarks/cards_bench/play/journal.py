@@ -36,7 +36,9 @@ class Journal:
         self.games = dict(sorted((int(path.stem), self._read_game(path)) for path in paths))
 
     def _read_game(self, path: Path) -> Json:
-        game = {"partner_versions": [1], "reward": None, "stopped": None} | files.read_saved_game(path, self.labels)
+        game: Json = {"partner_versions": [1], "reward": None, "stopped": None} | files.read_saved_game(
+            path, self.labels
+        )
         known = range(1, len(self.manifest["partner_versions"]) + 1)
         if not game.keys() >= {"won", "replay", "round"} or any(each not in known for each in game["partner_versions"]):
             raise InputError(f"The saved game {path} is corrupt, or belongs to another folder.")
@@ -53,7 +55,7 @@ class Journal:
             case {"episode": number} if number != self.next_number:
                 return [], []
             case {"moves": list(moves)} as current:
-                return moves, current.get("replies", [])  # format 1 did not keep the replies
+                return moves, current.get("replies") or []  # format 1 did not keep the replies
         raise InputError(f"The saved game {path} is corrupt: it has no moves.")
 
     def keep(self, moves: list[int | str], replies: list[Json]) -> None:
@@ -87,20 +89,19 @@ class Journal:
         """Writes the run's files. Games with different versions of the partner are those of different teams."""
         folder, games, versions = self.folder, list(self.games.values()), self.manifest["partner_versions"]
         played = list(dict.fromkeys(tuple(game["partner_versions"]) for game in games)) or [(len(versions),)]
-        teams, agents = {}, {}
+        teams: dict[tuple[int, ...], list[str]] = {}
+        agents: Json = {}
         for numbers in played:
             suffix = f" (version {'+'.join(map(str, numbers))})" if len(played) > 1 or len(numbers) > 1 else ""
             teams[numbers] = [name if name == PERSON else name + suffix for name in self.manifest["team"]]
             agents |= {name: versions[numbers[-1] - 1]["agent"] for name in teams[numbers] if name != PERSON}
-        names = [",".join(teams[tuple(game["partner_versions"])]) for game in games]
+        named = [(game, ",".join(teams[tuple(game["partner_versions"])])) for game in games]
         setting = self.manifest["settings"][0] | {"teams": {",".join(team): team for team in teams.values()}}
         self.manifest |= {"settings": [setting], "agents": agents}
         columns = files.columns(self.labels, measured=True)
-        rows = [_with_cell(game["row"], columns.index("team"), name) for game, name in zip(games, names, strict=True)]
-        replays = [game["replay"] | {"team": name} for game, name in zip(games, names, strict=True)]
-        replays = [
-            replay for replay, game in zip(replays, games, strict=True) if not game["stopped"]
-        ]  # they lack an end
+        rows = [_with_cell(game["row"], columns.index("team"), name) for game, name in named]
+        # A replay is played to the end of its game, which one that was stopped early does not reach.
+        replays = [game["replay"] | {"team": name} for game, name in named if not game["stopped"]]
         with self._writing():
             files.write_csv(folder / files.EPISODES, columns, rows)
             write_json(folder / files.MANIFEST, self.manifest, indent=1)

@@ -79,7 +79,8 @@ def _seating(
 
 def _new_manifest(setting: Setting, partner: Partner, command: str) -> Json:
     team = [partner.name if seat == partner.seat else PERSON for seat in partner.game.seats]
-    description = describe_setting(setting) | {"teams": {",".join(team): team}, "strangers": [], "episodes": None}
+    description = describe_setting(setting)
+    description |= {"teams": {",".join(team): team}, "strangers": [], "episodes": None}
     suite = Suite(f"A person with {partner.name}", (setting,), seed=secrets.randbits(48), channels=("open",))
     own = {"command": command, "finished": True, "failures": [], "team": team, "partner_versions": []}
     return identify(Plan(suite, settings=[description])) | own
