@@ -119,15 +119,15 @@ class SB3Model(PolicyAgent):
                 saved: Any = load_from_zip_file(file, device="cpu")
             data, weights = saved[0], saved[1]["policy"]
             policy_class, network = data["policy_class"], data["policy_kwargs"]
-            trained_on = data["observation_space"], data["action_space"]
+            sees, does = data["observation_space"], data["action_space"]
         except Exception as error:  # unpickling can raise anything
             raise InputError(f"Cannot load the SB3 model {checkpoint}: {error!r}.") from error
-        wanted = sees, does = game.observation_space(seat), game.action_space(seat)
-        if trained_on not in (wanted, (flat_space(sees), does)):
+        wanted = game.observation_space(seat), game.action_space(seat)
+        if (sees, does) not in (wanted, (flat_space(wanted[0]), wanted[1])):
             raise CannotPlay(
-                f"The SB3 model {checkpoint} has the spaces {trained_on}, but {seat} in {game.name} has {wanted}."
+                f"The SB3 model {checkpoint} has the spaces {sees, does}, but {seat} in {game.name} has {wanted}."
             )
-        policy = _blank_policy(policy_class, *trained_on, network)
+        policy = _blank_policy(policy_class, sees, does, network)
         policy.load_state_dict(weights)
         super().__init__(game, seat, policy)
         self.normaliser = normaliser_for(checkpoint, data)

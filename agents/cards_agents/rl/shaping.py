@@ -17,7 +17,7 @@ class Shaped(VecEnvWrapper):
     While the field `goal` is not all zero, it alone is paid for: one who has found the card gains nothing by searching.
     """
 
-    def __init__(self, env: GameVecEnv, bonuses: Mapping[str, float], goal: str = "") -> None:
+    def __init__(self, env: GameVecEnv | VecEnvWrapper, bonuses: Mapping[str, float], goal: str = "") -> None:
         super().__init__(env)
         fields = getattr(env.game, "fields", None)
         if fields is None:
