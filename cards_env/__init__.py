@@ -6,7 +6,8 @@ from cards_env.errors import CannotPlay, InputError
 from cards_env.game import Game, Rules
 from cards_env.gif import save_gif
 from cards_env.registry import games, make_game, register, register_plugins
-from cards_env.text import SayOrDo, decode, encode
+from cards_env.spaces import Factored, SayOrDo
+from cards_env.text import decode, encode
 from cards_env.views.aec import env
 from cards_env.views.parallel import parallel_env
 from cards_env.views.text import TextView, text_view
@@ -16,6 +17,7 @@ __all__ = [
     "Batch",
     "BatchAgent",
     "CannotPlay",
+    "Factored",
     "Game",
     "InputError",
     "Rules",
@@ -59,5 +61,9 @@ register(
     seat="listener_0",
     features="cards_agents.rl.features:reference_features",
     page="cards_env.reference.page:ReferencePage",
+)
+register(
+    "SixCards-v0",
+    "cards_env.cards.six.rules:SixCardsRules",
 )
 register_plugins()

@@ -8,7 +8,7 @@ from gymnasium import spaces
 
 from cards_env.errors import InputError
 from cards_env.game import Rules
-from cards_env.text import SayOrDo
+from cards_env.spaces import Factored, SayOrDo
 
 INTEGERS, BYTE = (np.integer, int), np.dtype(np.uint8)
 
@@ -64,7 +64,7 @@ class Actions:
             array = np.asarray(actions)
         except ValueError:
             array = np.asarray(None)
-        if array.shape != shape and array.shape == shape[:-1] and isinstance(space, SayOrDo):  # moves, with no text
+        if array.dtype.kind in "iu" and array.shape == shape[:-1] and isinstance(space, Factored):  # no details
             array = np.pad(array[..., None], [(0, 0)] * array.ndim + [(0, shape[-1] - 1)])
         index = None
         if array.dtype.kind not in "iu":
@@ -97,7 +97,8 @@ def _at(index: int | None, message: str) -> BadAction:
 def _described(space: Any) -> str:
     if isinstance(space, spaces.Discrete):
         return f"an integer from 0 to {space.n - 1}"
-    numbers = f"{space.nvec.size} integers from 0 to {space.nvec.max() - 1}"
+    highest = space.nvec - 1 if space.nvec.size <= 4 and np.ptp(space.nvec) else [space.nvec.max() - 1]
+    numbers = f"{space.nvec.size} integers from 0 to {', '.join(map(str, highest))}"
     if isinstance(space, SayOrDo):
         return f"a text, {f'an integer from 0 to {space.choices - 1}, ' * bool(space.choices)}or {numbers}"
     return numbers

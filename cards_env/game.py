@@ -7,8 +7,9 @@ import numpy as np
 from gymnasium import spaces
 
 from cards_env.errors import InputError, one_of
+from cards_env.spaces import SayOrDo
 from cards_env.storage import Arrays, digest
-from cards_env.text import SayOrDo, decode
+from cards_env.text import decode
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -31,6 +32,8 @@ class Game:
     max_cycles: int  # the most turns that a seat can have
     secrets: int | None = None  # how many values the thing to be communicated can take, if they can be counted
     hidden_space: spaces.Box | None = None  # of `Rules.hidden`: what else the global state holds that no seat sees
+    # Measures that the rules count themselves. Each is a heading, and the `talk_counts` whose ratio it is.
+    talk_shares: tuple[tuple[str, str, str], ...] = ()
     prose: str | None = None  # `module:Class` of its own `TextView`
     observation_spaces: dict[str, spaces.Dict]  # each a Dict of Boxes
     action_spaces: dict[str, spaces.Discrete | spaces.MultiDiscrete]
@@ -174,6 +177,10 @@ class Rules(ABC):
     def judge(self, seat: str, games: np.ndarray, messages: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
         """In place of `literal`: for rows of `spoken` just said in these games, which are true, and their bits."""
         return None
+
+    def talk_counts(self, seat: str) -> Arrays:
+        """For a game that counts its own talk: at the end, the columns that `Game.talk_shares` names, for one seat."""
+        return {}
 
     @abstractmethod
     def draw_text(self, index: int) -> str:

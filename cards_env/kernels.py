@@ -18,7 +18,7 @@ SCRAMBLING = 2**40  # where the channel's counters begin, far from those of a de
 KERNEL_OPTIONS: dict[str, Any] = {"cache": True, "_nrt": False, "error_model": "numpy", "fastmath": True}
 kernel = njit(**KERNEL_OPTIONS)
 # A part of a kernel, compiled into it. Numba's cache watches only the kernel's own file, so keep the two together.
-inlined: Any = njit(inline="always", error_model="numpy") if COMPILES else np.errstate(over="ignore")
+inlined: Any = njit(forceinline=True, _nrt=False, error_model="numpy") if COMPILES else np.errstate(over="ignore")
 at: Any = np.uint64 if COMPILES else int  # an index that cannot be negative, which spares numba's check for that
 
 

@@ -36,27 +36,3 @@ def is_cut(action: object) -> bool:
 def is_text(space: Any) -> bool:
     """Whether a field of an observation holds a text."""
     return isinstance(space, spaces.Box) and space.shape == (WIDTH,) and space.dtype == np.uint8
-
-
-class SayOrDo(spaces.MultiDiscrete):
-    """The actions of a seat that may either say a text or make one of `choices` moves.
-
-    An agent may return a `str` or a move's number. For RL libraries an action is that number and then a text's bytes,
-    where the number `choices` says the text. An `action_mask` has an entry for each value of that first number.
-    """
-
-    def __init__(self, choices: int) -> None:
-        super().__init__([choices + 1] + [256] * WIDTH)
-        self.choices = choices
-
-    def say(self, text: str) -> np.ndarray:
-        return np.append(self.choices, encode(text))
-
-    def said(self, actions: np.ndarray) -> np.ndarray:
-        """The bytes that each of these actions says: zeros for a move."""
-        return actions[..., 1:].astype(np.uint8) * (actions[..., :1] == self.choices)
-
-    def sample(self, mask: Any = None, *others: Any, **named: Any) -> np.ndarray:
-        if isinstance(mask, np.ndarray):
-            mask = (mask, *[np.ones(256, np.int8)] * WIDTH)
-        return super().sample(mask, *others, **named)

@@ -9,8 +9,9 @@ from gymnasium import spaces
 
 from cards_env.errors import one_of
 from cards_env.game import Game
+from cards_env.spaces import SayOrDo
 from cards_env.storage import Arrays
-from cards_env.text import SayOrDo, decode, is_cut, is_text
+from cards_env.text import decode, is_cut, is_text
 from cards_env.views.replies import MARKS, answer_in
 
 if TYPE_CHECKING:

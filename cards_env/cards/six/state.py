@@ -1,0 +1,51 @@
+"""The hidden state of a batch of SixCards games. A square is row × columns + column."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cards_env.game import Status
+
+NO_CARD = -1
+# The columns of `Player.counts`.
+STATEMENTS, TRUE, NEW, QUESTIONS, ANSWERED = range(5)
+
+
+class Player(NamedTuple):
+    """One seat, with a row for each game."""
+
+    square: np.ndarray
+    hand: np.ndarray  # a bit for each card
+    action: np.ndarray
+    seen: np.ndarray  # its observation, which is all that it remembers
+    mask: np.ndarray
+    said: np.ndarray  # (games, messages, 3), on the last move
+
+
+class Tally(NamedTuple):
+    """What the measures of talk need. Each array is (seats, games, ...)."""
+
+    counts: np.ndarray
+    reports: np.ndarray  # for each card, the statements about it
+    asked: np.ndarray  # for each subject, the move after an open question about it, or 0
+    last_asked: np.ndarray  # the latest of those moves
+
+
+class Frame(NamedTuple):
+    """What is the same in every game."""
+
+    rows: int
+    columns: int
+    hand: int
+    sight: int
+    areas: np.ndarray  # (areas, squares)
+
+
+class State(NamedTuple):
+    frame: Frame
+    players: tuple[Player, Player]
+    card_at: np.ndarray  # (games, squares)
+    where: np.ndarray  # (games, 2 × cards): `Rules.hidden`
+    coins: np.ndarray  # the key of each game's draws after the deal
+    stepped: np.ndarray  # whether the game played the last step
+    status: Status

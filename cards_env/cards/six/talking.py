@@ -1,0 +1,174 @@
+"""Messages: what a speaker and a hearer remember of them, and whether each is true and new."""
+
+import numpy as np
+
+from cards_env.cards.six.deck import END_CARD, FIRST_CARD, FIRST_RUN, RANKS, SUBJECTS
+from cards_env.cards.six.game import (
+    DROP,
+    FACE_DOWN,
+    HEARD,
+    HEARD_AT,
+    JUST_HEARD,
+    MAP,
+    PARTNER_AT,
+    PROPOSAL_HEARD,
+    PROPOSAL_SAID,
+    SAID,
+    SEARCHED_HEARD,
+    SEARCHED_SAID,
+    SEEN_AT,
+    SPEAK,
+    TOPIC,
+    TOPIC_SUIT,
+    UNSEEN,
+)
+from cards_env.cards.six.messages import (
+    AM_AT,
+    AT,
+    COLLECT,
+    FIRST_SQUARE,
+    HOLD,
+    SEARCHED,
+    SILENCE,
+    TAKES_PLACE,
+    TAKES_SUBJECTS,
+    WHERE,
+    YES,
+)
+from cards_env.cards.six.state import ANSWERED, NEW, QUESTIONS, STATEMENTS, TRUE, Frame, State, Tally
+from cards_env.kernels import at, inlined, kernel
+
+FREE_TEXT = -1  # stored in place of a move: the player speaks, and `said` already holds what its text means
+ANSWER_WITHIN = 10  # moves
+CARDS_A_SUIT = len(RANKS)
+
+
+@inlined
+def _place_at(frame: Frame, row: np.ndarray, start: int) -> int:
+    """The place that two numbers of an observation stand for, or -1."""
+    first, second = np.int64(row[at(start)]), np.int64(row[at(start + 1)])
+    return FIRST_SQUARE + (first - 1) * frame.columns + second - 1 if first else second - 1
+
+
+@inlined
+def _includes(frame: Frame, place: int, square: int) -> bool:
+    return place - FIRST_SQUARE == square if place >= FIRST_SQUARE else place >= 0 and frame.areas[place, square]
+
+
+@inlined
+def _has_searched(frame: Frame, seen: np.ndarray, place: int) -> bool:
+    """Whether the player has seen each square of the place, and the face of each card that it saw there."""
+    if place >= FIRST_SQUARE:
+        return seen[at(MAP + place - FIRST_SQUARE)] > UNSEEN and seen[at(MAP + place - FIRST_SQUARE)] != FACE_DOWN
+    for square in range(frame.areas.shape[1]):
+        if frame.areas[place, square] and (seen[at(MAP + square)] == UNSEEN or seen[at(MAP + square)] == FACE_DOWN):
+            return False
+    return True
+
+
+@inlined
+def _judge(state: State, seat: int, i: int, act: int, card: int, place: int) -> tuple[bool, bool]:
+    """Whether a statement is true as the move begins, and whether the hearer does not know it yet."""
+    frame, speaker, hearers = state.frame, state.players[seat], state.players[1 - seat].seen[i]
+    if act == HOLD:
+        return speaker.hand[i] >> card & 1 == 1, hearers[at(HEARD + card)] != HOLD
+    if act == SEARCHED:
+        if not _has_searched(frame, speaker.seen[i], place):
+            return False, False
+        return True, place >= FIRST_SQUARE or not hearers[at(SEARCHED_HEARD + place)]
+    if act == AM_AT:
+        square, known = np.int64(speaker.square[i]), _place_at(frame, hearers, PARTNER_AT)
+    else:
+        square = _place_at(frame, state.where[i], 2 * card) - FIRST_SQUARE  # negative in a hand
+        if square < 0 or not _includes(frame, place, square):
+            return False, False
+        if _place_at(frame, hearers, SEEN_AT + 2 * card) == FIRST_SQUARE + square:
+            return True, False
+        known = _place_at(frame, hearers, HEARD_AT + 2 * card)
+    return _includes(frame, place, square), known != place and known != FIRST_SQUARE + square
+
+
+@inlined
+def _answer(tally: Tally, asker: int, i: int, move: int, act: int, card: int) -> None:
+    """A report answers every open question about its card. A yes or a no answers the latest question."""
+    asked, latest = tally.asked[asker, i], 0
+    for subject in range(SUBJECTS):
+        latest = subject if asked[subject] > asked[latest] else latest
+    for subject in range(SUBJECTS):
+        is_about = subject == latest if act >= YES else FIRST_CARD[subject] <= card < END_CARD[subject]
+        if is_about and 0 < asked[subject] <= move:  # and not being asked at this very move
+            tally.counts[asker, i, ANSWERED] += move - asked[subject] < ANSWER_WITHIN
+            asked[subject] = 0
+
+
+@inlined
+def _remember(seen: np.ndarray, act: int, subject: int, place: int, cards: int, areas: int, proposal: int) -> None:
+    """The last three are where the fields for what was said begin, or those for what was heard."""
+    if act == SEARCHED and place < FIRST_SQUARE:
+        seen[at(areas + place)] = 1
+    elif act == COLLECT:
+        seen[at(proposal)], seen[TOPIC_SUIT] = 1 + subject, 1 + FIRST_CARD[subject] // CARDS_A_SUIT
+    elif TAKES_SUBJECTS[act, 1]:
+        if subject < FIRST_RUN:
+            seen[at(cards + subject)], seen[TOPIC] = act, 1 + subject
+        if not (seen[PROPOSAL_HEARD] or seen[PROPOSAL_SAID]):
+            seen[TOPIC_SUIT] = 1 + FIRST_CARD[subject] // CARDS_A_SUIT
+
+
+@kernel
+def speak(state: State, tally: Tally, live: np.ndarray) -> None:
+    """A message whose subject does not suit its act is silence."""
+    for seat in range(2):
+        player = state.players[seat]
+        for i in range(len(live)):
+            if not live[i]:
+                continue
+            said, move = player.said[i], player.action[i, 0]
+            if move != FREE_TEXT:
+                said[:] = 0
+                if SPEAK < move < DROP:
+                    act, subject = move - SPEAK, player.action[i, 1]
+                    if not TAKES_SUBJECTS[act, 1] or TAKES_SUBJECTS[act, 0] <= subject < TAKES_SUBJECTS[act, 1]:
+                        said[0, 0], said[0, 1] = act, subject * (TAKES_SUBJECTS[act, 1] > 0)
+                        said[0, 2] = player.action[i, 2] * TAKES_PLACE[act]
+            for number in range(len(said)):
+                act, subject, place = np.int64(said[number, 0]), np.int64(said[number, 1]), np.int64(said[number, 2])
+                if act == SILENCE:
+                    break
+                _remember(player.seen[i], act, subject, place, SAID, SEARCHED_SAID, PROPOSAL_SAID)
+                counts, now = tally.counts[seat, i], state.status.moves[i]
+                if act <= SEARCHED:
+                    is_true, is_new = _judge(state, seat, i, act, subject, place)
+                    counts[STATEMENTS] += 1
+                    counts[TRUE] += is_true
+                    counts[NEW] += is_true and is_new
+                    tally.reports[seat, i, subject] += act <= HOLD
+                if act == WHERE:
+                    counts[QUESTIONS] += 1
+                    tally.asked[seat, i, subject], tally.last_asked[seat, i] = now + 1, now + 1
+                elif (act <= HOLD or act >= YES) and tally.last_asked[1 - seat, i] > max(now - ANSWER_WITHIN, 0):
+                    _answer(tally, 1 - seat, i, now, act, subject)
+
+
+@kernel
+def overhear(frame: Frame, stepped: np.ndarray, observations: np.ndarray, messages: np.ndarray) -> None:
+    """`messages` is (games, 3 × the messages of one move)."""
+    for i in range(len(stepped)):
+        if not stepped[i]:
+            continue
+        seen = observations[i]
+        for number in range(messages.shape[1] // 3):
+            act, subject = np.int64(messages[i, 3 * number]), np.int64(messages[i, 3 * number + 1])
+            place, first, second = np.int64(messages[i, 3 * number + 2]), 0, 0
+            if TAKES_PLACE[act]:
+                row, column = divmod(np.int32(place - FIRST_SQUARE), np.int32(frame.columns))
+                first, second = (1 + row, 1 + column) if place >= FIRST_SQUARE else (0, 1 + place)
+            slot = JUST_HEARD + 4 * number
+            seen[at(slot)], seen[at(slot + 1)] = act, (1 + subject) * (TAKES_SUBJECTS[act, 1] > 0)
+            seen[at(slot + 2)], seen[at(slot + 3)] = first, second
+            if act != SILENCE:
+                _remember(seen, act, subject, place, HEARD, SEARCHED_HEARD, PROPOSAL_HEARD)
+            if AT <= act <= HOLD:
+                seen[at(HEARD_AT + 2 * subject)], seen[at(HEARD_AT + 2 * subject + 1)] = first, second
+            elif act == AM_AT:
+                seen[PARTNER_AT], seen[PARTNER_AT + 1] = first, second
