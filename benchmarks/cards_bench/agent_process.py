@@ -116,6 +116,9 @@ class AgentProcess:
     def act(self, observations: Arrays, live: np.ndarray, cue: np.ndarray | None) -> Move:
         return self._ask(self.timeout, "act", observations, live, cue)
 
+    def recall(self, observations: Arrays, actions: list[Any]) -> Move:
+        return self._ask(self.timeout, "recall", observations, actions)
+
     def accesses(self) -> Accesses:
         try:
             return self._ask(self.timeout, "accesses")
@@ -219,6 +222,8 @@ def serve(at_file: str) -> None:
                     reply = player.traits
                 elif verb == "accesses":
                     reply = watcher.accesses()
+                elif verb == "recall":
+                    reply = player.recall(*arguments)
                 elif verb == "reset":
                     seed_globals(arguments[1])
                     player.reset(*arguments)

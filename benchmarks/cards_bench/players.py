@@ -5,7 +5,7 @@ import sys
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -112,6 +112,13 @@ class Player:
             forfeited=None if forfeited is None else forfeited.astype(bool),
             cut=None if cut is None else cut.astype(np.int64),
         )
+
+    def recall(self, observations: Arrays, actions: list[Any]) -> Move:
+        """Shows the agent a past turn, and returns only its counts. One with no `recall_batch` is asked to act."""
+        if hasattr(self.agent, "recall_batch"):
+            self._blame(self.agent.recall_batch, observations, actions)
+            return Move([])
+        return replace(self.act(observations, np.ones(len(actions), bool), None), actions=[])
 
     def _optional(self, name: str, shape: tuple[int | None, ...], kinds: str) -> np.ndarray | None:
         """An optional attribute of the protocol. One of another shape or type is the agent's own, and is not read."""

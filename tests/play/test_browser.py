@@ -214,11 +214,11 @@ def test_a_stall_a_failure_and_a_stop_between_rounds(visit, page, model):
     expect(page.get_by_role("alert")).to_contain_text(f"cards-bench play AGAIN --port {page.url.split(':')[-1][:-1]}")
 
 
-def test_the_plain_page_lets_a_seat_ask_back_or_pick(visit, page, toys, monkeypatch, tmp_path):
-    answers = iter(["a small one", "yes"])
-    monkeypatch.setattr("cards_agents.random.RandomAgent.act_batch", lambda *arguments: [next(answers)])
-    session = visit("AskBack-v0", "random", "listener_0")
+def test_the_plain_page_lets_a_seat_ask_back_or_pick(visit, page, toys, model, tmp_path):
+    model.reply = "Move: say a small one"
+    session = visit("AskBack-v0", "llm", "listener_0")
     expect(page.locator(".chat p")).to_have_text(["a small one"])
+    model.reply = "Move: say yes"
     page.keyboard.type("2\n")  # a message, though a move has that name
     expect(page.locator(".chat p")).to_have_text(["a small one", "2", "yes"])
     page.get_by_role("button", name=str(session.batch.rules.secret[0]), exact=True).click()

@@ -62,7 +62,9 @@ def test_a_language_models_past_moves_stand_without_its_cache(playing, model, tm
         assert client.state == before and len(model.requests) == 3
         state = client.move(SEARCH).json
     assert [line["text"] for line in state["view"]["chat"]] == ["it is at the top", "something else"]
-    assert state["unreadable"] == [2]
+    assert state["unreadable"] == [2] and len(model.requests) == 4
+    prompt = model.requests[-1][1]["messages"][-1]["content"]
+    assert "Your latest: say it is at the top; (no legal move); search." in prompt
 
 
 def test_a_move_outlives_the_failure_of_the_partner(playing, model):

@@ -12,6 +12,7 @@ from cards_agents.llm.settings import read_settings
 from cards_env import BatchAgent, Game, encode
 from cards_env.drawing import data_url
 from cards_env.storage import Arrays
+from cards_env.text import WIDTH
 from cards_env.views.text import TextView, text_view
 
 log = logging.getLogger(__name__)
@@ -56,8 +57,16 @@ class LanguageModel(BatchAgent):
             if action is None:
                 action = self._give_up(index, reply, seen[index])
             if action is not None:
-                actions[index] = encode(action) if isinstance(action, str) and space.shape else action
+                actions[index] = encode(action) if isinstance(action, str) and space.shape == (WIDTH,) else action
         return actions
+
+    def recall_batch(self, observations: Arrays, actions: list[Any]) -> None:
+        """Remembers a turn that has been played, without asking the model. None stands for an unparsed reply."""
+        self.rng.integers(2**31, size=len(actions))  # that turn's seeds
+        for index, (view, action) in enumerate(zip(self.views, actions, strict=True)):
+            seen = {key: array[index] for key, array in observations.items()}
+            view.prompt(seen)
+            view.read(_answer_for(action, view.moves(seen)), seen)
 
     def _request(self, view: TextView, observation: Arrays, seed: int) -> Request:
         prompt, picture = view.prompt(observation), view.picture(observation)
@@ -75,3 +84,12 @@ class LanguageModel(BatchAgent):
         self.unparsed[index] += 1
         self.forfeited[index] |= idle is None
         return idle
+
+
+def _answer_for(action: Any, moves: dict[str, int]) -> str:
+    """An answer that names this action."""
+    if action is None:
+        return ""
+    if isinstance(action, str):
+        return f"say {action}"
+    return next((name for name, move in moves.items() if move == action), " ".join(map(str, np.ravel(action))))

@@ -62,8 +62,8 @@ class Partner:
         self.player.reset(1, stream_key(seed, self.seat, episode.number))
         self._counts: dict[str, int] = {}
         if not self.player.traits.replay:
-            for observations in episode.partner_saw:
-                self._added_by(self.player.act(observations, np.ones(1, bool), None))
+            for observations, reply in zip(episode.partner_saw, episode.replies, strict=True):
+                self._added_by(self.player.recall(observations, [None if reply.get("unparsed") else reply["action"]]))
         self._episode = episode
 
     def _added_by(self, move: Move) -> dict[str, int]:
