@@ -1,12 +1,12 @@
 """Cooperative communication games for Gymnasium and PettingZoo. Importing this package registers them."""
 
 from cards_env.agents import Agent, BatchAgent, make_agent
-from cards_env.batch import Batch, make_batch
+from cards_env.core.batch import Batch, make_batch
+from cards_env.core.game import Game, Rules
+from cards_env.core.registry import games, make_game, register, register_plugins
+from cards_env.core.spaces import Factored, SayOrDo
 from cards_env.errors import CannotPlay, InputError
-from cards_env.game import Game, Rules
 from cards_env.gif import save_gif
-from cards_env.registry import games, make_game, register, register_plugins
-from cards_env.spaces import Factored, SayOrDo
 from cards_env.text import decode, encode
 from cards_env.views.aec import env
 from cards_env.views.parallel import parallel_env
@@ -38,15 +38,15 @@ __all__ = [
 
 register(
     "Cards-v0",
-    "cards_env.cards.rules:CardsRules",
+    "cards_env.cards.search.regions:CardsRules",
     bound="cards_agents.cards.bound:telepathic_moves",
     features="cards_agents.rl.features:cards_features",
-    page="cards_env.cards.page:CardsPage",
+    page="cards_env.cards.search.page:CardsPage",
 )
 register(
     "CardsMaze-v0",
-    "cards_env.cards.maze:MazeRules",
-    page="cards_env.cards.page:MazePage",
+    "cards_env.cards.search.maze:MazeRules",
+    page="cards_env.cards.search.page:MazePage",
 )
 register(
     "ColorReference-v0",

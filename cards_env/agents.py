@@ -11,10 +11,10 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from cards_env.checkpoint import MANIFEST, read_manifest
+from cards_env.core.game import Game
 from cards_env.errors import CannotPlay, InputError
-from cards_env.game import Game
-from cards_env.storage import Arrays, StrPath
+from cards_env.files.checkpoint import MANIFEST, read_manifest
+from cards_env.files.storage import Arrays, StrPath
 
 GROUP = "cards_env.agents"
 

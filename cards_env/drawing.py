@@ -3,12 +3,13 @@
 import base64
 import io
 import itertools
+import textwrap
 from functools import cache
 from pathlib import Path
 
 import matplotlib
 from matplotlib.ft2font import FT2Font
-from PIL import Image, ImageFont
+from PIL import Image, ImageDraw, ImageFont
 
 PAPER, INK, FAINT = (250, 249, 246), (38, 42, 51), (120, 125, 135)
 RIGHT, WRONG = (27, 138, 76), (200, 40, 50)
@@ -42,3 +43,11 @@ def data_url(image: Image.Image) -> str:
     file = io.BytesIO()
     image.save(file, "PNG")
     return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
+
+
+def text_picture(text: str) -> Image.Image:
+    """For a game that draws no picture of its own. Its size never changes, as the frames of a video must not."""
+    lines = [part for line in text.splitlines() for part in textwrap.wrap(line, 64)]
+    image = Image.new("RGB", (560, 240), PAPER)
+    ImageDraw.Draw(image).multiline_text((12, 12), "\n".join(lines[:11]), INK, font(15))
+    return image

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from cards_env.agents import AgentName
-from cards_env.batch import make_batch
+from cards_env.core.batch import make_batch
+from cards_env.core.rollout import Rollout
 from cards_env.errors import whole_number
-from cards_env.rollout import Rollout
-from cards_env.storage import StrPath, atomic
+from cards_env.files.storage import StrPath, atomic
 
 MOST_FRAMES = 400  # a longer game shows every second step, or every fourth, and so on
 SPEECH_MS, LAST_FRAME_MS = 1500, 2500

@@ -9,9 +9,9 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
 from cards_env.agents import AgentName
-from cards_env.batch import Batch, make_batch
+from cards_env.core.batch import Batch, make_batch
+from cards_env.core.game import Game
 from cards_env.errors import InputError
-from cards_env.game import Game
 from cards_env.views.observer import observer_of
 from cards_env.views.screen import SPECTATOR, Screen
 from cards_env.views.seat import Seat

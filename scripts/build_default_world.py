@@ -3,10 +3,10 @@
 import json
 
 from cards_env.cards.board import DATA, default_board
-from cards_env.cards.generated import generate_phrases
-from cards_env.cards.phrases import to_csv
+from cards_env.cards.language.generated import generate_phrases
+from cards_env.cards.language.phrases import to_csv
 from cards_env.cards.world import DEFAULT_REGIONS, analyse
-from cards_env.storage import write_text
+from cards_env.files.storage import write_text
 
 board = default_board()
 phrases = generate_phrases(board, seed=0)

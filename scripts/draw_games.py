@@ -5,8 +5,8 @@ from pathlib import Path
 from PIL import Image
 
 import cards_env
+from cards_env.core.rollout import Rollout
 from cards_env.drawing import PAPER
-from cards_env.rollout import Rollout
 
 IMAGES = Path(__file__).parent.parent / "docs" / "images"
 

@@ -14,8 +14,8 @@ from cards_agents.cards.dialogbot import DialogBot
 from cards_agents.cards.models import dialog_model
 from cards_agents.pomdp import Model, Settings, improve, read_pomdp, simulate
 from cards_agents.pomdp.perseus import Stage
-from cards_bench.statistics import average
-from cards_bench.tables import figure
+from cards_bench.analysis.statistics import average
+from cards_bench.analysis.tables import figure
 from cards_env import make_game
 
 SARSOP = {  # its lower and upper bounds after 20 s, and the seconds that we allow ourselves

@@ -27,7 +27,7 @@ def shared():
 @pytest.fixture(scope="session")
 def corpus_path():
     """The human corpus: an archive in ../shared, or the folder that `cards-bench data fetch` has filled."""
-    from cards_env.reference.download import CHECKSUMS, default_folder
+    from cards_env.reference.corpora.download import CHECKSUMS, default_folder
 
     if (archive := SHARED / "corpora" / "ltprg.tar.xz").is_file():
         return archive

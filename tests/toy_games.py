@@ -7,7 +7,8 @@ import gymnasium
 import pettingzoo
 import pytest
 
-from cards_env import register, registry
+from cards_env import register
+from cards_env.core import registry
 from toys.ask_back import AskBackRules
 from toys.higher_lower import HigherLowerRules
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from cards_agents.rsa.listener import Listener
-    from cards_env.storage import StrPath
+    from cards_env.files.storage import StrPath
 
 __all__ = ["load_listener"]
 

@@ -4,7 +4,7 @@ import numpy as np
 from gymnasium import spaces
 
 from cards_env import BatchAgent
-from cards_env.storage import Arrays
+from cards_env.files.storage import Arrays
 
 
 class RandomAgent(BatchAgent):

@@ -5,11 +5,11 @@ from importlib.metadata import EntryPoint
 from importlib.util import find_spec
 from pathlib import Path
 
+from cards_bench.analysis.tables import Cell, Table
 from cards_bench.suite import read_suite, shipped_suites
-from cards_bench.tables import Cell, Table
 from cards_env import games, make_game
 from cards_env.agents import installed_agents
-from cards_env.registry import game_options, rules_class
+from cards_env.core.registry import game_options, rules_class
 
 
 def catalogue() -> list[Table]:

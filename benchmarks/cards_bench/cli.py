@@ -65,7 +65,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         build()(arguments, prog_name="cards-bench")
     except (ValueError, OSError) as error:
-        from cards_bench.escaping import printable
+        from cards_bench.storage.escaping import printable
         from cards_env import InputError
 
         if not isinstance(error, InputError | OSError):

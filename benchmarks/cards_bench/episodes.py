@@ -5,14 +5,14 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from cards_bench.players import name_of
-from cards_bench.referee import Match, Referee
+from cards_bench.running.players import name_of
+from cards_bench.running.referee import Match, Referee
 from cards_env import Game, InputError
 from cards_env.agents import AgentName
+from cards_env.core.game import CHANNELS
+from cards_env.core.registry import make_rules
 from cards_env.errors import one_of, whole_number
-from cards_env.game import CHANNELS
 from cards_env.progress import progress
-from cards_env.registry import make_rules
 
 EPISODES = 1000
 MAX_EPISODES = 10_000_000

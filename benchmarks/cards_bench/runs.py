@@ -10,22 +10,22 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cards_bench import folder as files
-from cards_bench.agent_process import TIMEOUT, close_processes
-from cards_bench.dependencies import Dependencies, recording
 from cards_bench.episodes import EPISODES, MAX_SEED
-from cards_bench.escaping import printable
-from cards_bench.identity import code_hash, identify, input_hashes
-from cards_bench.planning import Plan, make_plan
-from cards_bench.referee import Fault, Match, Referee
-from cards_bench.resuming import UsedFiles
+from cards_bench.running.agent_process import TIMEOUT, close_processes
+from cards_bench.running.planning import Plan, make_plan
+from cards_bench.running.referee import Fault, Match, Referee
+from cards_bench.running.workers import TaskRunner, one_thread, workers
+from cards_bench.storage import run_folder as files
+from cards_bench.storage.dependencies import Dependencies, recording
+from cards_bench.storage.escaping import printable
+from cards_bench.storage.identity import code_hash, identify, input_hashes
+from cards_bench.storage.resuming import UsedFiles
 from cards_bench.suite import Suite
-from cards_bench.workers import TaskRunner, one_thread, workers
 from cards_env import InputError
 from cards_env.errors import whole_number
-from cards_env.folders import content_hash
+from cards_env.files.folders import content_hash
+from cards_env.files.storage import StrPath, digest, write_json
 from cards_env.progress import progress
-from cards_env.storage import StrPath, digest, write_json
 
 RUNS = Path("runs")
 WORTH_WORKERS = 10_000  # episodes; fewer are over before workers have started

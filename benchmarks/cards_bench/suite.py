@@ -8,11 +8,11 @@ from cards_bench.episodes import MAX_EPISODES, MAX_SEED
 from cards_bench.options import PATHS
 from cards_env import InputError
 from cards_env.agents import installed_agents
-from cards_env.checkpoint import MANIFEST
+from cards_env.core.game import CHANNELS
+from cards_env.core.registry import game_name, game_options
 from cards_env.errors import one_of, whole_number
-from cards_env.game import CHANNELS
-from cards_env.registry import game_name, game_options
-from cards_env.storage import read_toml
+from cards_env.files.checkpoint import MANIFEST
+from cards_env.files.storage import read_toml
 
 FORMAT = 1
 SHIPPED = Path(__file__).parent / "suites"

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from cards_env.cards import parser, reading, semantics
 from cards_env.cards.board import DATA, Board, default_board
-from cards_env.cards.formula import BOARD, DIRECTIONS, NOTHING, Formula
-from cards_env.cards.generated import generate_phrases
-from cards_env.cards.phrases import Phrases, read_phrases
-from cards_env.cards.templates import CHATTER, plain_sentences
+from cards_env.cards.language import parser, reading, semantics
+from cards_env.cards.language.formula import BOARD, DIRECTIONS, NOTHING, Formula
+from cards_env.cards.language.generated import generate_phrases
+from cards_env.cards.language.phrases import Phrases, read_phrases
+from cards_env.cards.language.templates import CHATTER, plain_sentences
 from cards_env.errors import InputError, a_path, whole_number
-from cards_env.storage import Arrays, StrPath, cached_arrays, digest
+from cards_env.files.storage import Arrays, StrPath, cached_arrays, digest
 
 DEFAULT_REGIONS = 16
 MAX_REGIONS = 100
@@ -108,7 +108,7 @@ def load_world(board: StrPath | Board | None, phrases: StrPath | None, regions: 
     regions = whole_number("regions", regions, 2, MAX_REGIONS)
     if board is None and phrases is None:
         return _default_world() if regions == DEFAULT_REGIONS else _build(default_board(), _default_phrases(), regions)
-    from cards_env.cards.board_files import checked, read_board
+    from cards_env.cards.board.files import checked, read_board
 
     name = "The board" if isinstance(board, Board) else f"The board {board or phrases}"
     if board is not None:

@@ -1,6 +1,6 @@
 """The colour and grid reference games of McDowell and Goodman 2019."""
 
-from cards_env.reference.corpus import Corpus, read_corpus
+from cards_env.reference.corpora.corpus import Corpus, read_corpus
 from cards_env.reference.game import ReferenceGame
 from cards_env.reference.rules import sample_contexts
 from cards_env.text import decode, encode

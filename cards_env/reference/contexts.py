@@ -11,8 +11,8 @@ import numba
 import numpy as np
 
 from cards_env.errors import one_of
+from cards_env.files.storage import Arrays, cached_arrays, digest
 from cards_env.reference.colors import hsl_to_lab
-from cards_env.storage import Arrays, cached_arrays, digest
 
 KINDS = ("color", "grid")
 CONDITIONS = ("close", "split", "far")

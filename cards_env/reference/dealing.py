@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cards_env.game import Status
-from cards_env.kernels import at, draw, fork, inlined, kernel
+from cards_env.core.game import Status
+from cards_env.core.kernels import at, draw, fork, inlined, kernel
 from cards_env.reference.contexts import triple_pool
 from cards_env.reference.game import HSL_RANGE, OBJECTS
 

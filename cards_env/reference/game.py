@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from cards_env.core.game import Game
 from cards_env.errors import InputError, whole_number
-from cards_env.game import Game
+from cards_env.files.storage import Arrays
 from cards_env.reference.colors import hsl_to_rgb
-from cards_env.storage import Arrays
 from cards_env.text import WIDTH, decode
 
 SPEAKER, LISTENER = "speaker_0", "listener_0"

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from cards_env.core.kernels import BOOL, INDEX, CompiledRules, at, bind, kernel, like
+from cards_env.core.streams import stream_key
 from cards_env.errors import InputError, a_path, one_of
-from cards_env.kernels import BOOL, INDEX, CompiledRules, at, bind, kernel, like
+from cards_env.files.storage import Arrays, StrPath
 from cards_env.reference import dealing
 from cards_env.reference.contexts import CONDITIONS, KINDS
-from cards_env.reference.corpus import Corpus, read_corpus
+from cards_env.reference.corpora.corpus import Corpus, read_corpus
 from cards_env.reference.dealing import ORDERS, POSITIONS, Source, State, Turn
 from cards_env.reference.game import LISTENER, OBJECTS, SPEAKER, ReferenceGame
 from cards_env.reference.scene import Scene
-from cards_env.storage import Arrays, StrPath
-from cards_env.streams import stream_key
 from cards_env.text import decode, encode
 
 if TYPE_CHECKING:

@@ -3,8 +3,8 @@
 import re
 from typing import TYPE_CHECKING, Any
 
+from cards_env.files.storage import Arrays
 from cards_env.reference.game import LISTENER, OBJECTS, SPEAKER, ReferenceGame
-from cards_env.storage import Arrays
 from cards_env.text import WIDTH
 from cards_env.views.text import TextView
 

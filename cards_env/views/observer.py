@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from cards_env.batch import Batch, copies
+from cards_env.core.batch import Batch, copies
+from cards_env.core.flat import MASK, flat_space, flatten
 from cards_env.errors import one_of
-from cards_env.flat import MASK, flat_space, flatten
 
 
 class Observer:

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any, ClassVar
 
+from cards_env.core.game import Game, Rules
+from cards_env.core.registry import registered
 from cards_env.errors import InputError
-from cards_env.game import Game, Rules
-from cards_env.registry import registered
-from cards_env.storage import Arrays
+from cards_env.files.storage import Arrays
 from cards_env.text import SayOrDo, decode, is_text
 from cards_env.views.text import text_view
 

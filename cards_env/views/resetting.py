@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from cards_env.core.registry import game_options
 from cards_env.errors import InputError
-from cards_env.registry import game_options
 
 
 def not_running() -> InputError:

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from cards_env.core.game import Rules
 from cards_env.errors import one_of
-from cards_env.game import Rules
 from cards_env.views.text import text_view
 
 METADATA: dict[str, Any] = {"render_modes": ["human", "rgb_array", "ansi"], "render_fps": 4}
@@ -40,7 +40,7 @@ class Screen:
         return rules.draw_seat_text(index, seat) or text_view(rules.game, seat).describe(seen)
 
     def picture(self, index: int) -> np.ndarray:
-        from cards_env.text_picture import text_picture
+        from cards_env.drawing import text_picture
 
         if self.view == SPECTATOR:
             return np.array(self.rules.draw_picture(index))

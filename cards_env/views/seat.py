@@ -7,11 +7,11 @@ import numpy as np
 from numpy import count_nonzero
 
 from cards_env.agents import AgentName, BatchAgent, Replay, check_replays, make_batch_agent
-from cards_env.batch import make_batch
+from cards_env.core.batch import make_batch
+from cards_env.core.registry import default_seat
+from cards_env.core.rollout import Rollout
+from cards_env.core.streams import stream
 from cards_env.errors import InputError
-from cards_env.registry import default_seat
-from cards_env.rollout import Rollout
-from cards_env.streams import stream
 
 
 class Seat:

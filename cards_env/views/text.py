@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from gymnasium import spaces
 
+from cards_env.core.game import Game
+from cards_env.core.spaces import SayOrDo
 from cards_env.errors import one_of
-from cards_env.game import Game
-from cards_env.spaces import SayOrDo
-from cards_env.storage import Arrays
+from cards_env.files.storage import Arrays
 from cards_env.text import decode, is_cut, is_text
 from cards_env.views.replies import MARKS, answer_in
 

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from cards_env.batch import make_batch
+from cards_env.core.batch import make_batch
+from cards_env.core.game import MAX_CYCLES
 from cards_env.errors import whole_number
-from cards_env.game import MAX_CYCLES
 from cards_env.views.observer import observer_of
 from cards_env.views.resetting import check_reset_options
 from cards_env.views.screen import METADATA, SPECTATOR, Screen

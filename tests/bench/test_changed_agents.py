@@ -11,14 +11,16 @@ import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
-from cards_bench import folder, read_run, referee
-from cards_bench.agent_process import is_built_in
-from cards_bench.dependencies import Dependencies, recording
-from cards_bench.file_access import Accesses, stamp
-from cards_bench.players import Player
+from cards_bench import read_run
+from cards_bench.running import referee
+from cards_bench.running.agent_process import is_built_in
+from cards_bench.running.file_access import Accesses, stamp
+from cards_bench.running.players import Player
+from cards_bench.storage import run_folder as folder
+from cards_bench.storage.dependencies import Dependencies, recording
 from cards_env import make_game
 from cards_env.agents import find_agent
-from cards_env.checkpoint import write_manifest
+from cards_env.files.checkpoint import write_manifest
 
 AGENT = """
 import functools, json
@@ -101,12 +103,12 @@ def test_a_board_that_changes_during_a_run_stops_it(cli, after_part):
 
 WATCHED = """
 import dataclasses, json, os, sys
-from cards_bench.dependencies import Dependencies
-from cards_bench.file_access import Watcher, ignore_bytecode
+from cards_bench.storage.dependencies import Dependencies
+from cards_bench.running.file_access import Watcher, ignore_bytecode
 ignore_bytecode()
 watcher = Watcher()
 import numpy, pathlib, style
-from cards_env.storage import cached_arrays
+from cards_env.files.storage import cached_arrays
 cached_arrays('name', 'key', dict)
 from safetensors.numpy import load_file
 numpy.load("w.npy"), load_file("w.safetensors"), os.getenv("HEAT"), os.path.exists("later.txt")
@@ -162,7 +164,7 @@ def test_a_file_that_was_changed_and_changed_back_is_not_trusted(tmp_path):
 
 def test_a_checkpoint_depends_on_its_files_and_is_marked_until_it_is_finished(tmp_path, monkeypatch):
     game, name = make_game("Cards-v0"), str(tmp_path)
-    monkeypatch.setattr("cards_bench.players.find_agent", lambda name: find_agent("random"))
+    monkeypatch.setattr("cards_bench.running.players.find_agent", lambda name: find_agent("random"))
     write_manifest(tmp_path, "ppo", [game], finished=False)
     assert is_built_in(name) and Player(name, game, "player_0").traits.unfinished
     with recording(name) as used:

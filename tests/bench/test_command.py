@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from cards_bench import read_run
-from cards_bench.choosing import choose_suite
+from cards_bench.running.choosing import choose_suite
 from cards_bench.suite import read_suite
 from cards_env import InputError
 

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import cards_env
+from cards_bench.analysis.statistics import share
 from cards_bench.episodes import play
-from cards_bench.statistics import share
 from cards_env import BatchAgent, CannotPlay, encode
 
 CHANNELS = ["open", "muted", "scrambled"]

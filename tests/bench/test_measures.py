@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from cards_bench import read_run
+from cards_bench.analysis.measures import bits_told, count_words, is_first, is_swayed, is_true
 from cards_bench.episodes import play
-from cards_bench.measures import bits_told, count_words, is_first, is_swayed, is_true
-from cards_bench.record import IDLE
+from cards_bench.running.episode_record import IDLE
 from cards_bench.runs import run_suite
 from cards_bench.suite import Setting, Suite
 from cards_env import BatchAgent
@@ -122,5 +122,5 @@ def test_talk_is_measured_on_a_muted_channel_that_is_scored():
 
 def test_measures_do_not_depend_on_how_many_messages_are_read_at_once(monkeypatch):
     whole = play("Cards-v0", "babbler,truthful", 60, english=True)
-    monkeypatch.setattr("cards_bench.measures.MESSAGES_AT_ONCE", 100)
+    monkeypatch.setattr("cards_bench.analysis.measures.MESSAGES_AT_ONCE", 100)
     pd.testing.assert_frame_equal(play("Cards-v0", "babbler,truthful", 60, english=True), whole)

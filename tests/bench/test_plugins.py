@@ -12,7 +12,7 @@ import pytest
 
 from cards_bench import read_run
 from cards_bench.episodes import play
-from cards_bench.players import Player
+from cards_bench.running.players import Player
 from cards_env import BatchAgent, InputError, make_game
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "plugin"
@@ -99,7 +99,7 @@ from pathlib import Path
 import gymnasium, pettingzoo.test, cards_env
 from cards_bench import read_run
 from cards_bench.episodes import play
-from cards_bench.players import Player
+from cards_bench.running.players import Player
 from cards_env import BatchAgent, InputError, make_game
 from cards_bench.play.opening import open_session
 from cards_bench.report.page import write_report
@@ -107,7 +107,7 @@ from cards_bench.runs import run_suite
 from cards_bench.suite import Setting, Suite
 from cards_env.sb3 import make_vec_env
 from gymnasium.utils.env_checker import check_env
-from cards_bench.checking import check_agent
+from cards_bench.running.checking import check_agent
 from cards_bench.episodes import play
 
 assert [finding.level for finding in check_agent("sweeper", "Cards-v0", {}, None)] == ["ok", "ok"]

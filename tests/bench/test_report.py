@@ -9,12 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cards_bench import read_run
-from cards_bench.escaping import from_cell, printable, to_cell, to_latex, to_markdown
+from cards_bench.analysis.setting_tables import Tables
+from cards_bench.analysis.summary import summary
 from cards_bench.report.page import write_report
 from cards_bench.runs import run_suite
-from cards_bench.setting_tables import Tables
+from cards_bench.storage.escaping import from_cell, printable, to_cell, to_latex, to_markdown
 from cards_bench.suite import Setting, Suite
-from cards_bench.summary import summary
 from cards_env import BatchAgent, agents
 from cards_env.drawing import fit
 from cards_env.reference import read_corpus
@@ -41,8 +41,10 @@ def folder(tmp_path_factory):
     options = {"english": True, "max_cycles": 3}
     setting = Setting("Cards-v0", options, 3, crossplay=(*names, "listenerbot"), label=f"@{SCRIPT}")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("cards_bench.players.find_agent", lambda name: saying(name) if name in names else find(name))
-        patch.setattr("cards_bench.agent_process.is_built_in", lambda name: True)
+        patch.setattr(
+            "cards_bench.running.players.find_agent", lambda name: saying(name) if name in names else find(name)
+        )
+        patch.setattr("cards_bench.running.agent_process.is_built_in", lambda name: True)
         run = run_suite(Suite(SCRIPT, (setting,)), root / "run", jobs=1, command=SCRIPT)
     write_report(read_run(run))
     return run
@@ -108,8 +110,8 @@ def test_a_talker_on_a_muted_channel_and_its_long_messages_are_reported(tmp_path
         def act_batch(self, observations, live):
             return ["left " * 200] * len(live)
 
-    monkeypatch.setattr("cards_bench.players.find_agent", lambda name: Rambler)
-    monkeypatch.setattr("cards_bench.agent_process.is_built_in", lambda name: True)
+    monkeypatch.setattr("cards_bench.running.players.find_agent", lambda name: Rambler)
+    monkeypatch.setattr("cards_bench.running.agent_process.is_built_in", lambda name: True)
     setting = Setting("Cards-v0", {"english": True, "max_cycles": 3}, 5, label="a")
     suite = Suite("s", (setting,), channels=("muted",), newcomers=("rambler",))
     (text,) = summary(Tables(read_run(run_suite(suite, tmp_path, jobs=1)), "a"))

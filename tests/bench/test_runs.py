@@ -11,8 +11,10 @@ import pytest
 from filelock import FileLock
 
 from cards_agents.cards.bound import telepathic_moves
-from cards_bench import folder, read_run, referee
-from cards_bench.planning import describe_setting
+from cards_bench import read_run
+from cards_bench.running import referee
+from cards_bench.running.planning import describe_setting
+from cards_bench.storage import run_folder as folder
 from cards_bench.suite import Setting
 from cards_env import InputError, make_game
 

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from cards_bench.statistics import SHARE, Estimate, average, combine, over_seeds, paired, share
-from cards_bench.tables import figure, percent
-from cards_bench.verdicts import verdict
+from cards_bench.analysis.statistics import SHARE, Estimate, average, combine, over_seeds, paired, share
+from cards_bench.analysis.tables import figure, percent
+from cards_bench.analysis.verdicts import verdict
 from cards_env.reference import read_corpus
 
 TRIALS, POPULATION = 500, 20_000

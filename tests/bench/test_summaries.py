@@ -11,14 +11,14 @@ import pandas as pd
 import pytest
 
 from cards_bench import read_run
-from cards_bench.folder import columns
+from cards_bench.analysis.setting_tables import Tables
+from cards_bench.analysis.summary import summary
+from cards_bench.analysis.terminal import print_results
 from cards_bench.report.matrix import matrix
 from cards_bench.report.page import write_report
 from cards_bench.report.ranking import ranking
 from cards_bench.report.replays import teams_to_show
-from cards_bench.setting_tables import Tables
-from cards_bench.summary import summary
-from cards_bench.terminal import print_results
+from cards_bench.storage.run_folder import columns
 
 EPISODES = 200
 LUCK = np.arange(EPISODES) % 5 - 2  # of each deal; its mean is 0

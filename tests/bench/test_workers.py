@@ -8,11 +8,11 @@ import torch
 from joblib.externals.loky import process_executor
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from cards_bench import referee
-from cards_bench.agent_process import built_in
+from cards_bench.running import referee
+from cards_bench.running.agent_process import built_in
+from cards_bench.running.workers import LEAK_BYTES, one_thread
 from cards_bench.runs import run_suite
 from cards_bench.suite import Setting, Suite
-from cards_bench.workers import LEAK_BYTES, one_thread
 
 CARDS = ("random", "truthful", "liar", "babbler", "mute", "listenerbot", "dialogbot", "gricebot", "ppo", "ppo-dialog")
 COLOURS = (("s0", "l0"), ("s1", "l1"), ("attentive", "attentive"), ("random", "ppo"))

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import cards_env
-from cards_env.storage import cached_arrays
+from cards_env.files.storage import cached_arrays
 
 PLAY = """
 import cards_env

@@ -9,9 +9,10 @@ import pytest
 import cards_env
 from cards_bench.reproduce.vogel2013_language import classifiers
 from cards_env import InputError
-from cards_env.cards import Board, Formula, generate_maze, phrases
-from cards_env.cards.board_files import read_board
-from cards_env.cards.phrases import read_phrases
+from cards_env.cards import Board, Formula, generate_maze
+from cards_env.cards.board.files import read_board
+from cards_env.cards.language import phrases
+from cards_env.cards.language.phrases import read_phrases
 
 GRID = "#######\n#.....#\n#.##..#\n#.....#\n#######"
 MAP = "-------;-     -;- -b  -;-     -;-------;"

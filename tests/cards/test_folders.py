@@ -3,8 +3,8 @@
 import pytest
 
 from cards_env import InputError
-from cards_env.folders import MISSING, claim, content_hash
-from cards_env.storage import write_json
+from cards_env.files.folders import MISSING, claim, content_hash
+from cards_env.files.storage import write_json
 
 
 def test_a_folder_is_resumed_only_by_the_same_work(tmp_path):

@@ -7,11 +7,12 @@ import pytest
 
 import cards_env
 from cards_env import InputError
-from cards_env.cards import Board, Formula, generate_maze, semantics
-from cards_env.cards.formula import DOMAINS, LITERALS, NOTHING
-from cards_env.cards.generated import generate_phrases
-from cards_env.cards.parser import Parser, ParserScores, cross_validate
-from cards_env.cards.phrases import Phrases
+from cards_env.cards import Board, Formula, generate_maze
+from cards_env.cards.language import semantics
+from cards_env.cards.language.formula import DOMAINS, LITERALS, NOTHING
+from cards_env.cards.language.generated import generate_phrases
+from cards_env.cards.language.parser import Parser, ParserScores, cross_validate
+from cards_env.cards.language.phrases import Phrases
 
 TOP, LEFT = Formula.of("BOARD", ["top"]), Formula.of("BOARD", ["left"])
 TABLE_1 = (

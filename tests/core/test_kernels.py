@@ -10,7 +10,7 @@ import pytest
 from numba import njit
 from numba.core.errors import NumbaError
 
-from cards_env.kernels import KERNEL_OPTIONS, bind
+from cards_env.core.kernels import KERNEL_OPTIONS, bind
 from cards_env.reference.contexts import KINDS, triple_pool
 
 OPTIONS = {name: value for name, value in KERNEL_OPTIONS.items() if name != "cache"}

@@ -5,13 +5,13 @@ import pytest
 
 from cards_bench import read_run
 from cards_bench.episodes import play
-from cards_bench.players import Player
+from cards_bench.running.players import Player
 from cards_bench.runs import run_suite
 from cards_bench.suite import Setting, Suite
 from cards_env import BatchAgent
 from cards_env.agents import make_batch_agent
-from cards_env.channel import OtherDeals
-from cards_env.transcript import Transcript
+from cards_env.core.channel import OtherDeals
+from cards_env.core.transcript import Transcript
 
 
 def overheard(games, turns):
@@ -70,7 +70,9 @@ class OffBeat(Heartbeat):
 
 @pytest.mark.parametrize("agent", [Heartbeat, OffBeat])
 def test_a_heartbeat_that_ignores_the_deal_is_not_helped(tmp_path, monkeypatch, agent):
-    monkeypatch.setattr("cards_bench.referee.build_player", lambda _, game, seat, timeout: Player(agent, game, seat))
+    monkeypatch.setattr(
+        "cards_bench.running.referee.build_player", lambda _, game, seat, timeout: Player(agent, game, seat)
+    )
     setting = Setting("Cards-v0", episodes=1000, teams=(("random", "random"),))
     (controls,) = read_run(run_suite(Suite("pings", (setting,)), tmp_path, jobs=1)).controls.to_dict("records")
     assert controls["moves_minus_muted"] < -10 and abs(controls["moves_minus_scrambled"]) < 0.1

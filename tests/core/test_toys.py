@@ -13,7 +13,7 @@ from cards_bench.report.page import write_report
 from cards_bench.runs import run_suite
 from cards_bench.suite import Setting, Suite
 from cards_env import InputError, decode
-from cards_env.registry import _GAMES
+from cards_env.core.registry import _GAMES
 from toy_games import TOYS, toys  # noqa: F401
 from toys import ask_back
 from toys.higher_lower import DOWN, STOP, UP

@@ -13,7 +13,7 @@ import pytest
 import cards_env
 from cards_agents.llm.agent import LanguageModel
 from cards_env import InputError
-from cards_env.storage import digest
+from cards_env.files.storage import digest
 from llm.answers import KEY, completion
 
 RULES = "A speaker and a listener see"

@@ -15,7 +15,7 @@ def seated(name, seat, colors="numbers", **options):
 
 @pytest.mark.parametrize("name", cards_env.games())
 def test_a_game_can_be_played_by_the_names_of_its_moves(name):
-    options = cards_env.registry.game_options(name)
+    options = cards_env.core.registry.game_options(name)
     env = cards_env.env(name, **{key: 4 for key in ("max_cycles", "symbols") if key in options})
     env.reset(seed=1)
     views, rng = {seat: text_view(env.unwrapped.game, seat) for seat in env.agents}, np.random.default_rng(0)

@@ -10,7 +10,7 @@ import pytest
 from cards_bench import read_run
 from cards_bench.play.server import make_server
 from cards_env import InputError, make_game
-from cards_env.cards.page import keys_for
+from cards_env.cards.search.page import keys_for
 from cards_env.reference import read_corpus
 
 

@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from cards_env.errors import InputError
-from cards_env.reference import corpus as corpus_module
-from cards_env.reference import ltprg, read_corpus
+from cards_env.reference import read_corpus
+from cards_env.reference.corpora import corpus as corpus_module
+from cards_env.reference.corpora import ltprg
 
 HEADER = "gameid,roundNum,condition,role,contents,msgTime,clkTime," + ",".join(
     f"{name}{field}" for name in ("click", "alt1", "alt2") for field in ("Status", "ColH", "ColS", "ColL")

@@ -9,7 +9,7 @@ import pytest
 
 from cards_bench.cli import main
 from cards_env.errors import InputError
-from cards_env.reference import download, ltprg
+from cards_env.reference.corpora import download, ltprg
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import pytest
 from cards_agents.rl import agents
 from cards_agents.rl.folder import read_run
 from cards_bench import baselines
-from cards_bench.baselines_summary import summarise
+from cards_bench.baselines.summary import summarise
 from cards_bench.episodes import play
 
 PUBLISHED = Path(__file__).parents[2] / "benchmarks" / "results" / "rl"

@@ -199,6 +199,6 @@ def test_a_pickle_is_opened_only_by_its_explicit_name(tmp_path):
     for name in (path, tmp_path / "absent.zip"):
         with pytest.raises(InputError, match="Cannot load the SB3 model"):
             cards_env.make_agent(f"sb3:{name}", game, "player_0")
-    cards_env.checkpoint.write_manifest(tmp_path, "sb3", [game])
+    cards_env.files.checkpoint.write_manifest(tmp_path, "sb3", [game])
     with pytest.raises(InputError, match=r"sb3:PATH\.zip"):
         cards_env.make_agent(str(tmp_path), game, "player_0")

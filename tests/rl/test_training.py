@@ -20,8 +20,8 @@ from cards_agents.rl.shaping import Shaped
 from cards_agents.rl.training import plan, train
 from cards_bench.episodes import play
 from cards_env import CannotPlay, InputError
-from cards_env.actions import Actions
-from cards_env.folders import LOCK
+from cards_env.core.actions import Actions
+from cards_env.files.folders import LOCK
 from cards_env.sb3 import make_vec_env
 from toy_games import TOYS, toys  # noqa: F401
 from toys.higher_lower import CLOSE, STOP
@@ -50,7 +50,7 @@ def test_every_algorithm_trains_on_every_game_and_never_takes_a_masked_action(al
 
     monkeypatch.setattr(Actions, "put", watched)
     folder = train(tiny(algorithm, name, partner="random"), tmp_path)
-    options = {"max_cycles": 20} if "max_cycles" in cards_env.registry.game_options(name) else {}
+    options = {"max_cycles": 20} if "max_cycles" in cards_env.core.registry.game_options(name) else {}
     team = [
         str(folder) if seat == files.read_run(folder).seat else "random" for seat in cards_env.make_game(name).seats
     ]

@@ -41,7 +41,7 @@ def case(request):
     name, options = request.param
     if name in TOYS:
         request.getfixturevalue("toys")
-    limit = {"max_cycles": SHORT} if "max_cycles" in cards_env.registry.game_options(name) else {}
+    limit = {"max_cycles": SHORT} if "max_cycles" in cards_env.core.registry.game_options(name) else {}
     return Case(name, options | limit)
 
 

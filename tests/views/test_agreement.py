@@ -8,9 +8,9 @@ import pytest
 from gymnasium import spaces
 from gymnasium.utils.env_checker import data_equivalence
 
-from cards_env.registry import make_rules
+from cards_env.core.registry import make_rules
+from cards_env.core.streams import stream_key
 from cards_env.sb3 import make_vec_env, seats_alike
-from cards_env.streams import stream_key
 
 SEED, DEALS = 5, 10
 

@@ -6,7 +6,7 @@ import pytest
 
 import cards_env
 from cards_env import InputError
-from cards_env.registry import game_options
+from cards_env.core.registry import game_options
 from cards_env.sb3 import make_vec_env
 
 MAKERS = [cards_env.parallel_env, cards_env.env, cards_env.make_batch, cards_env.make_game, make_vec_env]

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import cards_env
+from cards_env.core.registry import game_options
 from cards_env.reference import ReferenceGame
-from cards_env.registry import game_options
 
 GAMES = [cards_env.make_game(name) for name in cards_env.games()]
 MASKED = [game.name for game in GAMES if "action_mask" in game.observation_space(game.seats[0]).spaces]

@@ -5,8 +5,8 @@ import numpy as np
 from cards_agents.cards.searcher import prepared
 from cards_env import Game
 from cards_env.cards import CardsGame, MazeGame
-from cards_env.kernels import kernel
-from cards_env.storage import Arrays
+from cards_env.core.kernels import kernel
+from cards_env.files.storage import Arrays
 
 MOST_REGIONS = 18  # each one more doubles the time and the memory, which are 10 s and 340 MB here
 NEVER = 1e9

@@ -4,7 +4,7 @@ import numpy as np
 
 from cards_agents.cards.listenerbot import ListenerBot
 from cards_env import Game
-from cards_env.storage import Arrays
+from cards_env.files.storage import Arrays
 
 BABBLE = 1 / 3  # the share of its moves on which the babbler speaks
 

@@ -16,7 +16,7 @@ from cards_agents.cards.searcher import Searcher
 from cards_agents.pomdp import Policy
 from cards_env import Game
 from cards_env.cards import CardsGame
-from cards_env.storage import Arrays
+from cards_env.files.storage import Arrays
 
 SPEAKER_HAS_FOUND = 0.95
 MEMO_BYTES = 2**26

@@ -5,7 +5,7 @@ import numpy as np
 from cards_agents.cards.models import listener_policy
 from cards_agents.cards.searcher import Searcher
 from cards_env import Game
-from cards_env.storage import Arrays
+from cards_env.files.storage import Arrays
 
 
 class ListenerBot(Searcher):

@@ -9,8 +9,8 @@ from scipy import sparse
 
 from cards_agents.cards.searcher import prepared
 from cards_agents.pomdp import Guide, Model, Node, Outcome, Policy, Settings, Start, solve
-from cards_env.cards.game import WIN, CardsGame
-from cards_env.storage import Arrays
+from cards_env.cards.search.game import WIN, CardsGame
+from cards_env.files.storage import Arrays
 
 REVISION = 3
 DISCOUNT = 0.95

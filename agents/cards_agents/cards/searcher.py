@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from cards_agents.cards.walker import Walker
 from cards_env import BatchAgent, CannotPlay, Game
 from cards_env.cards import CardsGame, MazeGame
-from cards_env.storage import Arrays, cached_arrays, digest
+from cards_env.files.storage import Arrays, cached_arrays, digest
 
 DOUBT = 0.01  # the least weight that talk leaves a region, against the best, so a liar cannot steer for ever
 

@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 
 from cards_env.cards import MazeGame
-from cards_env.storage import Arrays
+from cards_env.files.storage import Arrays
 
 Plan = Callable[[Arrays, np.ndarray], np.ndarray]
 WAIT = 4

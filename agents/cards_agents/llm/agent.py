@@ -11,7 +11,7 @@ from cards_agents.llm.endpoint import Endpoint
 from cards_agents.llm.settings import read_settings
 from cards_env import BatchAgent, Game, encode
 from cards_env.drawing import data_url
-from cards_env.storage import Arrays
+from cards_env.files.storage import Arrays
 from cards_env.text import WIDTH
 from cards_env.views.text import TextView, text_view
 

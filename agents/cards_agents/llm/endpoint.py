@@ -13,8 +13,8 @@ from joblib import Parallel, delayed
 from cards_agents.llm.chat import REWRITES, Reply, Request, read_reply, reported_failure
 from cards_agents.llm.settings import OMISSIBLE, Settings
 from cards_env import InputError
+from cards_env.files.storage import cache_dir, digest, write_text
 from cards_env.progress import progress
-from cards_env.storage import cache_dir, digest, write_text
 
 FORMAT = 2  # of the cache. Format 1 may hold failures, which look there like replies.
 

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from cards_env import CannotPlay, InputError
 from cards_env.errors import one_of, unknown, whole_number
-from cards_env.storage import read_toml
+from cards_env.files.storage import read_toml
 from cards_env.views.text import COLORS
 
 PREFIX = "CARDS_LLM_"

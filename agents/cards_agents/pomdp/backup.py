@@ -7,7 +7,7 @@ import numpy as np
 from cards_agents.pomdp.belief import dot, mass, normalise, pull, push
 from cards_agents.pomdp.model import Tables
 from cards_agents.pomdp.plans import Plans, add, alpha_of, best_slot
-from cards_env.kernels import kernel
+from cards_env.core.kernels import kernel
 
 SURVIVAL = 1e-3  # a walk ends where the episode is this unlikely to have lasted
 STANDSTILL = 0.5  # or sooner, by this factor for each step on which the policy leaves its belief as it was

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cards_agents.pomdp.model import Tables
-from cards_env.kernels import kernel
+from cards_env.core.kernels import kernel
 
 NEGLIGIBLE = 1e-20  # smaller numbers would soon be subnormal, which the processor handles slowly
 

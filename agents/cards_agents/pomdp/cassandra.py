@@ -10,7 +10,7 @@ from scipy import sparse
 from cards_agents.pomdp.entries import ANY, Entries
 from cards_agents.pomdp.flat import Flat
 from cards_env.errors import InputError
-from cards_env.storage import StrPath, read_text
+from cards_env.files.storage import StrPath, read_text
 
 MAX_BYTES = 100_000_000
 MOST = {"states": 200_000, "actions": 1_000, "observations": 20_000}

@@ -11,7 +11,7 @@ from numba import njit
 
 from cards_agents.pomdp.model import Model, Tables, bounds
 from cards_agents.pomdp.policy import Policy
-from cards_env.kernels import kernel
+from cards_env.core.kernels import kernel
 
 
 class Plans(NamedTuple):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cards_env.storage import Arrays
+from cards_env.files.storage import Arrays
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ import numpy as np
 from scipy.special import softmax
 
 from cards_env import BatchAgent, CannotPlay, Game, encode
+from cards_env.files.storage import Arrays
 from cards_env.reference import ReferenceGame
 from cards_env.reference.colors import hsl_to_lab
 from cards_env.reference.game import OBJECTS, SPEAKER
 from cards_env.reference.text_view import CELL_NAMES
-from cards_env.storage import Arrays
 
 COLOUR_WORDS = {  # model-written, with a typical hue and saturation for each
     "red": (0, 80), "orange": (28, 85), "brown": (25, 40), "yellow": (58, 85), "olive": (65, 42),

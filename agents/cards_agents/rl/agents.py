@@ -17,9 +17,9 @@ from cards_agents.rl.algorithms import find_algorithm
 from cards_agents.rl.folder import CURVE, POLICIES, read_run, read_tensors, restore
 from cards_agents.rl.normalisation import normaliser_for
 from cards_env import BatchAgent, CannotPlay, Game, InputError
-from cards_env.checkpoint import read_manifest
-from cards_env.flat import flat_space, flatten
-from cards_env.storage import Arrays
+from cards_env.core.flat import flat_space, flatten
+from cards_env.files.checkpoint import read_manifest
+from cards_env.files.storage import Arrays
 
 SHIPPED = Path(__file__).parent / "weights"
 

@@ -11,8 +11,8 @@ from torch import nn
 from cards_agents.rl.words import SymbolReader, TextReader
 from cards_env import Game
 from cards_env.cards import CardsGame
+from cards_env.core.registry import registered
 from cards_env.reference.game import OBJECTS, SPEAKER
-from cards_env.registry import registered
 
 Tensors = dict[str, torch.Tensor]
 SIZE = 64  # of a word's vector

@@ -20,10 +20,10 @@ from safetensors.torch import save
 
 from cards_agents.rl.settings import Settings, recipe
 from cards_env import CannotPlay, Game, InputError
-from cards_env.checkpoint import MANIFEST, read_manifest, write_manifest
-from cards_env.folders import claim
+from cards_env.files.checkpoint import MANIFEST, read_manifest, write_manifest
+from cards_env.files.folders import claim
+from cards_env.files.storage import atomic, write_text
 from cards_env.sb3 import SELF_PLAY, seats_alike
-from cards_env.storage import atomic, write_text
 
 POLICIES, RESUME, CURVE = "policies.safetensors", "resume.safetensors", "curve.csv"
 INDEPENDENT = "independent"

@@ -11,9 +11,9 @@ from cards_agents.random import RandomAgent
 from cards_agents.rl.folder import Run
 from cards_env import Agent, Game, make_agent
 from cards_env.agents import find_agent, installed_agents
-from cards_env.folders import content_hash
+from cards_env.files.folders import content_hash
+from cards_env.files.storage import digest
 from cards_env.sb3 import make_vec_env
-from cards_env.storage import digest
 
 TRIAL_GAMES, TRIAL_STEPS = 32, 64
 

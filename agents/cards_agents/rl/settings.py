@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from cards_env.errors import InputError, one_of, whole_number
-from cards_env.storage import StrPath, read_toml
+from cards_env.files.storage import StrPath, read_toml
 
 RECIPES = Path(__file__).with_name("settings.toml")
 

@@ -19,13 +19,13 @@ from cards_agents.rl.inputs import hash_inputs
 from cards_agents.rl.settings import Settings, recipe
 from cards_agents.rl.shaping import Shaped
 from cards_env import Game, InputError, SayOrDo, make_game
-from cards_env.checkpoint import read_manifest
+from cards_env.core.registry import default_seat, make_rules
+from cards_env.core.streams import stream_key
 from cards_env.errors import whole_number
+from cards_env.files.checkpoint import read_manifest
+from cards_env.files.storage import StrPath
 from cards_env.progress import progress
-from cards_env.registry import default_seat, make_rules
 from cards_env.sb3 import SELF_PLAY, make_vec_env, seats_alike
-from cards_env.storage import StrPath
-from cards_env.streams import stream_key
 
 POINTS = 50  # on a learning curve; the run is saved at each
 SAVE_EVERY = 60.0  # seconds, where points come more slowly

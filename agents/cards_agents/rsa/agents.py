@@ -15,12 +15,12 @@ from cards_agents.rsa.mcdowell.language_model import LanguageModel
 from cards_agents.rsa.objects import features
 from cards_agents.rsa.reasoning import RSA
 from cards_env.agents import BatchAgent
-from cards_env.checkpoint import read_manifest
+from cards_env.core.game import Game
 from cards_env.errors import CannotPlay
-from cards_env.game import Game
+from cards_env.files.checkpoint import read_manifest
+from cards_env.files.storage import Arrays
 from cards_env.reference import ReferenceGame, encode
 from cards_env.reference.game import LISTENER, SPEAKER
-from cards_env.storage import Arrays
 
 
 class _Player(BatchAgent):

@@ -10,10 +10,10 @@ from cards_agents.rsa.listener import Listener
 from cards_agents.rsa.mcdowell.language_model import LanguageModel
 from cards_agents.rsa.mcdowell.lstm import LstmMeaning
 from cards_agents.rsa.model import Meaning, Model, load_cached
-from cards_env.checkpoint import MANIFEST, read_manifest
 from cards_env.errors import InputError, unknown
+from cards_env.files.checkpoint import MANIFEST, read_manifest
+from cards_env.files.storage import StrPath
 from cards_env.reference.contexts import KINDS
-from cards_env.storage import StrPath
 
 SHIPPED = Path(__file__).parent / "weights"
 GAMES = {"color": "ColorReference-v0", "grid": "GridReference-v0"}

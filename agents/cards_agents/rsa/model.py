@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from cards_agents.rsa.text import Vocabulary
 from cards_env.errors import InputError
-from cards_env.storage import atomic
+from cards_env.files.storage import atomic
 
 FORMAT = 1
 MAX_BYTES = 500_000_000

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from cards_env.errors import InputError
 from cards_env.reference.colors import hsl_to_lab, hsl_to_rgb
-from cards_env.reference.rounds import HSL_LIMITS
+from cards_env.reference.corpora.rounds import HSL_LIMITS
 
 FEATURES = 7
 LIGHTNESS = 50  # of every colour in the games

@@ -18,8 +18,8 @@ def check(
     timeout: Annotated[float, typer.Option(help="Seconds that the agent may take over one move.")] = 30.0,
 ) -> None:
     """Test an agent against the protocol, and say what to mend. The exit status is 1 if there is anything."""
-    from cards_bench.checking import MEND, check_agent
-    from cards_bench.escaping import printable
+    from cards_bench.running.checking import MEND, check_agent
+    from cards_bench.storage.escaping import printable
 
     faults = 0
     for finding in check_agent(agent, game, game_options(option, corpus=corpus, split=split, board=board), timeout):

@@ -17,6 +17,6 @@ def fetch(
 
     Colours: Monroe, Hawkins, Goodman and Potts 2017. Grids: McDowell and Goodman 2019.
     """
-    from cards_env.reference import download
+    from cards_env.reference.corpora import download
 
     print(download.fetch(out, source or download.SOURCE))

@@ -38,9 +38,9 @@ def play(
     import threading
     import webbrowser
 
-    from cards_bench.escaping import printable
     from cards_bench.play.opening import open_session
     from cards_bench.play.server import HOST, make_server
+    from cards_bench.storage.escaping import printable
 
     options = game_options(option, corpus=corpus, split=split, board=board)
     command = shlex.join(["cards-bench", *sys.argv[1:]])

@@ -15,8 +15,8 @@ def report(
 ) -> None:
     """Write a run's report as one HTML page, and its tables as Markdown and LaTeX."""
     from cards_bench import read_run
-    from cards_bench.escaping import printable
     from cards_bench.report.page import write_report
+    from cards_bench.storage.escaping import printable
 
     for path in write_report(read_run(folder), against):
         print(printable(str(path)))

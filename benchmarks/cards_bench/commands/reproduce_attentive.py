@@ -24,10 +24,11 @@ def attentive(
 ) -> None:
     """Our listener and our speaker, beside the people who played."""
     from cards_agents.rsa.checkpoints import SHIPPED
+    from cards_bench.analysis.terminal import print_table
     from cards_bench.reproduce.attentive import measure
     from cards_bench.reproduce.attentive_omission import study
-    from cards_bench.terminal import print_table
-    from cards_env.reference import download, read_corpus
+    from cards_env.reference import read_corpus
+    from cards_env.reference.corpora import download
 
     rounds = read_corpus(corpus or download.default_folder())
     for table in [study(rounds, out, SHIPPED, seeds, workers, device)] if omission else measure(rounds, agent, out):

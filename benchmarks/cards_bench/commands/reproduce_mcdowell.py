@@ -27,10 +27,11 @@ def mcdowell2019(
     device: Device = "cpu",
 ) -> None:
     """Learning from omission: Table 2, Figure 4, Table 3 and Figure 3."""
+    from cards_bench.analysis.terminal import print_table
     from cards_bench.reproduce.mcdowell2019 import reproduce
     from cards_bench.reproduce.mcdowell2019_runs import Seeds
-    from cards_bench.terminal import print_table
-    from cards_env.reference import download, read_corpus
+    from cards_env.reference import read_corpus
+    from cards_env.reference.corpora import download
 
     effort = "quick" if quick else effort
     out, seeds = out or Path("runs", f"mcdowell2019-{effort}"), seeds or (1 if effort == "quick" else 4)

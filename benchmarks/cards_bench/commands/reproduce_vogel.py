@@ -24,8 +24,8 @@ def vogel2013(
     out: Annotated[Path, typer.Option(metavar="DIR")] = Path("runs", "vogel2013"),
 ) -> None:
     """The Cards task: Table 2, Figure 2, sections 6.1 and 7, and GriceBot beside them. About a minute a board."""
+    from cards_bench.analysis.terminal import print_table
     from cards_bench.reproduce.vogel2013 import reproduce
-    from cards_bench.terminal import print_table
     from cards_env.reference import read_corpus
 
     options = game_options(option, board=board, phrases=phrases)

@@ -46,10 +46,10 @@ def run(
     The same command resumes a run that was stopped. The exit status is 1 if any team failed.
     """
     from cards_bench import read_run
-    from cards_bench.choosing import choose_suite
-    from cards_bench.escaping import printable
+    from cards_bench.analysis.terminal import print_results
+    from cards_bench.running.choosing import choose_suite
     from cards_bench.runs import run_suite
-    from cards_bench.terminal import print_results
+    from cards_bench.storage.escaping import printable
 
     options = game_options(option, corpus=corpus, split=split, board=board, channel=channel)
     chosen = choose_suite(game, suite, team or (), crossplay, agent or (), episodes, seed, options)

@@ -26,8 +26,8 @@ def solve(
     """Solve a POMDP with Perseus. Its policy is sure to earn at least the value printed, or to cost at most that."""
     from cards_agents import pomdp
     from cards_agents.pomdp.export import alpha_text
-    from cards_bench.statistics import average
-    from cards_env.storage import write_text
+    from cards_bench.analysis.statistics import average
+    from cards_env.files.storage import write_text
 
     flat = pomdp.read_pomdp(file)
     limit = (math.inf if walks else SECONDS) if seconds is None else seconds
@@ -64,9 +64,9 @@ def export(
     from cards_agents.cards.listenerbot import ListenerBot
     from cards_agents.cards.models import dialog_model, listener_model
     from cards_agents.pomdp.export import pomdp_text
+    from cards_env.core.registry import make_game
     from cards_env.errors import one_of
-    from cards_env.registry import make_game
-    from cards_env.storage import write_text
+    from cards_env.files.storage import write_text
 
     one_of("agent", agent, ("listenerbot", "dialogbot"))
     game = make_game("Cards-v0", **game_options(option, board=board))

@@ -26,8 +26,8 @@ def speed(
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Save each part's table there, as Markdown.")] = None,
 ) -> None:
     """Time the games on one core: through every view, beside every partner, and against other libraries."""
+    from cards_bench.analysis.terminal import print_table
     from cards_bench.speed.parts import measure
-    from cards_bench.terminal import print_table
 
     for table in measure(parts or [], game or [], seconds, peers, corpus, out):
         print_table(table, table.title)

@@ -78,7 +78,7 @@ def baselines(
     import torch
 
     from cards_bench.baselines import measure, read_baselines
-    from cards_bench.baselines_summary import summarise
+    from cards_bench.baselines.summary import summarise
 
     torch.set_num_threads(1)
     planned = [(each, [each.run(seed, corpus) for seed in range(seeds)]) for each in read_baselines(names or ())]

@@ -82,7 +82,8 @@ def _train(
     /,
     **settings: Any,
 ) -> None:
-    from cards_env.reference import download, read_corpus
+    from cards_env.reference import read_corpus
+    from cards_env.reference.corpora import download
 
     rounds = read_corpus(corpus or download.default_folder())  # before torch loads, so a wrong file is refused at once
 

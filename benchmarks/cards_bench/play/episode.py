@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from cards_bench.players import Move
-from cards_bench.record import Record
-from cards_bench.referee import outcomes
+from cards_bench.running.episode_record import Record
+from cards_bench.running.players import Move
+from cards_bench.running.referee import outcomes
 from cards_env import Batch
-from cards_env.rollout import Rollout
-from cards_env.storage import Arrays
+from cards_env.core.rollout import Rollout
+from cards_env.files.storage import Arrays
 from cards_env.views.page import Json, page_class
 
 COUNTS = ("unparsed", "cut", "forfeited")  # a reply holds what it added to each of these fields of a `Move`

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from cards_bench import folder as files
-from cards_bench.escaping import to_cell
+from cards_bench.storage import run_folder as files
+from cards_bench.storage.escaping import to_cell
 from cards_env import InputError
-from cards_env.storage import read_json, write_json
+from cards_env.files.storage import read_json, write_json
 from cards_env.views.page import Json, Page
 
 GAMES, CURRENT, PARTNER_FILES = "games", "current.json", "partner_files"

@@ -7,20 +7,21 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from cards_bench import folder as files
-from cards_bench.agent_process import TIMEOUT, close_processes
 from cards_bench.episodes import MAX_SEED
-from cards_bench.identity import identify
-from cards_bench.planning import Plan, describe_setting
 from cards_bench.play.journal import PERSON, Journal
 from cards_bench.play.partner import Partner
 from cards_bench.play.session import Session
+from cards_bench.running.agent_process import TIMEOUT, close_processes
+from cards_bench.running.planning import Plan, describe_setting
 from cards_bench.runs import RUNS
+from cards_bench.storage import run_folder as files
+from cards_bench.storage.identity import identify
 from cards_bench.suite import Setting, Suite
-from cards_env import CannotPlay, InputError, folders
+from cards_env import CannotPlay, InputError
 from cards_env.agents import check_replays
+from cards_env.core.registry import game_name, make_rules, registered
 from cards_env.errors import whole_number
-from cards_env.registry import game_name, make_rules, registered
+from cards_env.files import folders
 from cards_env.views.page import Json, Page, page_class
 
 

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from cards_bench.agent_process import AgentProcess
-from cards_bench.dependencies import Dependencies
-from cards_bench.identity import identify
-from cards_bench.planning import Plan
 from cards_bench.play.episode import COUNTS, Episode
-from cards_bench.players import AgentError, Move
-from cards_bench.referee import Seated, seat_player
+from cards_bench.running.agent_process import AgentProcess
+from cards_bench.running.planning import Plan
+from cards_bench.running.players import AgentError, Move
+from cards_bench.running.referee import Seated, seat_player
+from cards_bench.storage.dependencies import Dependencies
+from cards_bench.storage.identity import identify
 from cards_bench.suite import Setting, Suite
 from cards_env import Game
-from cards_env.actions import BadAction
-from cards_env.rollout import Rollout
-from cards_env.streams import stream_key
+from cards_env.core.actions import BadAction
+from cards_env.core.rollout import Rollout
+from cards_env.core.streams import stream_key
 from cards_env.views.page import Json
 
 

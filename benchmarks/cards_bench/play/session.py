@@ -6,17 +6,17 @@ from typing import Any
 
 import pandas as pd
 
-from cards_bench import folder as files
-from cards_bench.escaping import printable
 from cards_bench.play.episode import Episode
 from cards_bench.play.journal import CURRENT, Journal
 from cards_bench.play.partner import Partner
 from cards_bench.play.versions import Versions
-from cards_bench.players import AgentError
-from cards_bench.referee import Fault
+from cards_bench.running.players import AgentError
+from cards_bench.running.referee import Fault
+from cards_bench.storage import run_folder as files
+from cards_bench.storage.escaping import printable
 from cards_bench.suite import Setting
 from cards_env import InputError, make_batch
-from cards_env.storage import digest
+from cards_env.files.storage import digest
 from cards_env.text import WIDTH
 from cards_env.views.page import Json
 

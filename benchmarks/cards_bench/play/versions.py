@@ -2,9 +2,9 @@
 
 from dataclasses import asdict
 
-from cards_bench.dependencies import Dependencies, hash_now
 from cards_bench.play.journal import Journal
 from cards_bench.play.partner import Partner
+from cards_bench.storage.dependencies import Dependencies, hash_now
 from cards_env import InputError
 
 

@@ -11,8 +11,8 @@ from matplotlib.colors import TABLEAU_COLORS, to_hex
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from cards_bench.setting_tables import Tables, heading
-from cards_bench.tables import FORMATS
+from cards_bench.analysis.setting_tables import Tables, heading
+from cards_bench.analysis.tables import FORMATS
 
 STROKES = ("solid", "dashed", "dotted")  # matplotlib and CSS both know these names
 

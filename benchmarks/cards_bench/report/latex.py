@@ -6,8 +6,8 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator
 
-from cards_bench.escaping import spelled_for_latex, to_latex
-from cards_bench.tables import Cell, Table
+from cards_bench.analysis.tables import Cell, Table
+from cards_bench.storage.escaping import spelled_for_latex, to_latex
 
 HEADER = "% Needs \\usepackage{booktabs,graphicx}.\n"
 # In digits and lines of \footnotesize. The page is that of the article class, the smallest in common use.

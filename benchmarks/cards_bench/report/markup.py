@@ -1,7 +1,7 @@
 """Tables as Markdown."""
 
-from cards_bench.escaping import to_markdown
-from cards_bench.tables import Table
+from cards_bench.analysis.tables import Table
+from cards_bench.storage.escaping import to_markdown
 
 
 def markdown(table: Table) -> str:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
-from cards_bench.results import from_columns
-from cards_bench.setting_tables import Tables, heading
-from cards_bench.tables import FAILED, NOTHING, Cell, Table, shown
+from cards_bench.analysis.estimates import from_columns
+from cards_bench.analysis.setting_tables import Tables, heading
+from cards_bench.analysis.tables import FAILED, NOTHING, Cell, Table, shown
 
 
 @dataclass(frozen=True)

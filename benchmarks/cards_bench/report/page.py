@@ -8,23 +8,23 @@ from typing import Any
 
 import jinja2
 
-from cards_bench import folder as files
-from cards_bench.caveats import CHANNELS, failures_by_agent, run_title
-from cards_bench.escaping import printable, to_markdown
+from cards_bench.analysis.caveats import CHANNELS, failures_by_agent, run_title
+from cards_bench.analysis.estimates import Results
+from cards_bench.analysis.setting_tables import Tables
+from cards_bench.analysis.summary import summary
+from cards_bench.analysis.tables import Table
 from cards_bench.report.curves import Curves, draw_curves
 from cards_bench.report.latex import latex
 from cards_bench.report.markup import markdown
 from cards_bench.report.matrix import Matrix, matrix
 from cards_bench.report.ranking import Ranking, ranking
 from cards_bench.report.replays import Replay, draw_replays
-from cards_bench.results import Results
-from cards_bench.setting_tables import Tables
-from cards_bench.summary import summary
-from cards_bench.tables import Table
+from cards_bench.storage import run_folder as files
+from cards_bench.storage.escaping import printable, to_markdown
 from cards_env import InputError
 from cards_env.errors import one_of
+from cards_env.files.storage import write_text
 from cards_env.progress import progress
-from cards_env.storage import write_text
 
 HERE = Path(__file__).parent
 PAGE, MARKDOWN, LATEX = "report.html", "tables.md", "tables.tex"

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from matplotlib.ticker import MaxNLocator
 
-from cards_bench.results import from_columns
-from cards_bench.standings import Standings
-from cards_bench.tables import FORMATS
-from cards_bench.verdicts import CONTROLS
-from cards_env.game import HIGHER_IS_BETTER
+from cards_bench.analysis.estimates import from_columns
+from cards_bench.analysis.standings import Standings
+from cards_bench.analysis.tables import FORMATS
+from cards_bench.analysis.verdicts import CONTROLS
+from cards_env.core.game import HIGHER_IS_BETTER
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image
 
-from cards_bench.standings import Standings
+from cards_bench.analysis.standings import Standings
 from cards_env import Batch, InputError, make_batch
+from cards_env.core.rollout import Rollout, Scripted
 from cards_env.drawing import data_url
-from cards_env.rollout import Rollout, Scripted
 
 MOST_REPLAYS = 16  # for one setting
 MOST_FRAMES = 32  # a longer episode shows evenly spaced moves, and its first messages

@@ -16,9 +16,9 @@ from cards_agents.rsa.text import split_words
 from cards_agents.rsa.training.folder import train
 from cards_agents.rsa.training.rounds import require
 from cards_agents.rsa.training.settings import Settings
+from cards_bench.analysis.statistics import paired, share
+from cards_bench.analysis.tables import NOTHING, Cell, Table, percent
 from cards_bench.reproduce.studies import NAMES, train_runs, write_report
-from cards_bench.statistics import paired, share
-from cards_bench.tables import NOTHING, Cell, Table, percent
 from cards_env.reference import Corpus, sample_contexts
 from cards_env.reference.contexts import CONDITIONS, KINDS
 from cards_env.reference.game import SPEAKER

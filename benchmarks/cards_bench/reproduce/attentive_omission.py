@@ -13,6 +13,7 @@ from cards_agents.rsa.mcdowell.language_model import LanguageModel
 from cards_agents.rsa.training.folder import train
 from cards_agents.rsa.training.rounds import dev_rounds
 from cards_agents.rsa.training.settings import Settings
+from cards_bench.analysis.tables import Cell, Table, percent
 from cards_bench.reproduce.studies import (
     NAMES,
     over_seeds_and_games,
@@ -21,10 +22,9 @@ from cards_bench.reproduce.studies import (
     update_answers,
     write_report,
 )
-from cards_bench.tables import Cell, Table, percent
+from cards_env.files.storage import Arrays
 from cards_env.reference import Corpus
 from cards_env.reference.contexts import KINDS
-from cards_env.storage import Arrays
 
 STEPS = {None: 1000, 250: 250}  # by the number of training rounds of each kind; None is all
 SAMPLES = 2  # alternatives for each object in a training step

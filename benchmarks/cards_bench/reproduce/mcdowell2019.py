@@ -8,16 +8,16 @@ import numpy as np
 from cards_agents.rsa.training.folder import train
 from cards_agents.rsa.training.rounds import require, subset
 from cards_agents.rsa.training.settings import Settings
+from cards_bench.analysis.tables import Table
 from cards_bench.reproduce import mcdowell2019_figures as figures
 from cards_bench.reproduce.mcdowell2019_runs import QUICK_STEPS, SIZES, Seeds, plan, train_and_score
 from cards_bench.reproduce.mcdowell2019_tables import Scores, accuracies, claims, humans, learning_curves
 from cards_bench.reproduce.studies import train_runs, write_report
-from cards_bench.tables import Table
 from cards_env.errors import one_of
+from cards_env.files.storage import write_text
 from cards_env.reference import Corpus
 from cards_env.reference.contexts import KINDS
-from cards_env.reference.rounds import SPLITS
-from cards_env.storage import write_text
+from cards_env.reference.corpora.rounds import SPLITS
 
 QUICK_ROUNDS = 1000  # of each kind and split
 CAVEATS = {

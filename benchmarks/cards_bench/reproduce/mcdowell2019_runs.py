@@ -16,9 +16,9 @@ from cards_agents.rsa.training.folder import train
 from cards_agents.rsa.training.rounds import subset
 from cards_agents.rsa.training.settings import Settings
 from cards_bench.reproduce.studies import update_answers
+from cards_env.files.storage import Arrays, write_json
 from cards_env.reference import Corpus
 from cards_env.reference.contexts import KINDS
-from cards_env.storage import Arrays, write_json
 
 OBJECTIVES = ("l0", "l1")
 SIZES = (250, 750, 2000, None)  # None is every round that people got right

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from cards_bench.analysis.statistics import Estimate, combine
+from cards_bench.analysis.tables import Cell, Table, percent
 from cards_bench.reproduce.mcdowell2019_runs import CURVE_ROUNDS, OBJECTIVES, Run, curve_rows
 from cards_bench.reproduce.studies import NAMES, over_seeds_and_games, read_answers
-from cards_bench.statistics import Estimate, combine
-from cards_bench.tables import Cell, Table, percent
 from cards_env.reference import Corpus
 from cards_env.reference.contexts import CONDITIONS, KINDS
 

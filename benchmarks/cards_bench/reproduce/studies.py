@@ -9,14 +9,14 @@ import numpy as np
 from joblib import Parallel, delayed
 from matplotlib.figure import Figure
 
+from cards_bench.analysis.statistics import Estimate, average, combine, over_seeds
+from cards_bench.analysis.tables import Table
 from cards_bench.report.markup import markdown
-from cards_bench.statistics import Estimate, average, combine, over_seeds
-from cards_bench.tables import Table
 from cards_env.errors import InputError
-from cards_env.folders import content_hash
+from cards_env.files.folders import content_hash
+from cards_env.files.storage import Arrays, atomic, digest, read_json, write_json, write_text
 from cards_env.progress import progress
 from cards_env.reference import Corpus
-from cards_env.storage import Arrays, atomic, digest, read_json, write_json, write_text
 
 NAMES = {"color": "colours", "grid": "grids"}
 CREDIT = "Colours: Monroe, Hawkins, Goodman and Potts 2017. Grids: McDowell and Goodman 2019."

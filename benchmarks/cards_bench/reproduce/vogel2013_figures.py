@@ -8,7 +8,7 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from cards_env.cards import CardsGame
-from cards_env.cards.picture import region_colours
+from cards_env.cards.search.picture import region_colours
 
 WALL = 0.2
 COLUMNS = 3

@@ -4,11 +4,12 @@ import re
 
 import numpy as np
 
-from cards_bench.statistics import share
-from cards_bench.tables import Cell, Table, percent
-from cards_env.cards import Board, Formula, reading
-from cards_env.cards.parser import ParserScores, cross_validate
-from cards_env.cards.semantics import square_meanings
+from cards_bench.analysis.statistics import share
+from cards_bench.analysis.tables import Cell, Table, percent
+from cards_env.cards import Board, Formula
+from cards_env.cards.language import reading
+from cards_env.cards.language.parser import ParserScores, cross_validate
+from cards_env.cards.language.semantics import square_meanings
 from cards_env.cards.world import DEFAULT_REGIONS, World, load_world
 from cards_env.reference import Corpus
 

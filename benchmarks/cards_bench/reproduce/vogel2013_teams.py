@@ -9,9 +9,9 @@ import pandas as pd
 from cards_agents.cards.bound import telepathic_moves
 from cards_agents.cards.dialogbot import DialogBot
 from cards_agents.cards.grice.agent import GriceBot, Settings
+from cards_bench.analysis.statistics import Estimate, average, paired, share
+from cards_bench.analysis.tables import NOTHING, Cell, Table, figure, percent
 from cards_bench.episodes import play
-from cards_bench.statistics import Estimate, average, paired, share
-from cards_bench.tables import NOTHING, Cell, Table, figure, percent
 from cards_env import make_game
 from cards_env.agents import AgentName
 from cards_env.cards import CardsGame

@@ -32,7 +32,7 @@ def settings() -> list[Setting]:
     """Every registered game, with its set messages or symbols and, where it has that too, with text."""
     found = []
     for game in cards_env.games():
-        options = cards_env.registry.game_options(game)
+        options = cards_env.core.registry.game_options(game)
         found.append(Setting(game, "symbols", {"symbols": SYMBOLS} if "symbols" in options else {}))
         if options.keys() & {"symbols", "english"}:
             found.append(Setting(game, "text", {"english": True} if "english" in options else {}))

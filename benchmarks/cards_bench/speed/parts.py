@@ -9,13 +9,13 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
+from cards_bench.analysis.tables import Cell, Table
 from cards_bench.report.markup import markdown
 from cards_bench.speed import loops, ppo, processes, stepping
-from cards_bench.tables import Cell, Table
 from cards_env import InputError
+from cards_env.core.registry import game_name
 from cards_env.errors import one_of
-from cards_env.registry import game_name
-from cards_env.storage import write_text
+from cards_env.files.storage import write_text
 
 
 def measure(

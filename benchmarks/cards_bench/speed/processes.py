@@ -17,9 +17,9 @@ from pathlib import Path
 
 import numpy as np
 
+from cards_bench.analysis.tables import Cell, Table
 from cards_bench.cli import main
 from cards_bench.speed import loops
-from cards_bench.tables import Cell, Table
 
 STARTS = 5
 Job = Callable[[], object]
@@ -64,7 +64,8 @@ def _board(squares: int, folder: Path) -> Job:
 
 
 def _corpus(rounds: int, folder: Path) -> Job:
-    from cards_env.reference import monroe, read_corpus
+    from cards_env.reference import read_corpus
+    from cards_env.reference.corpora import monroe
 
     rng = np.random.default_rng(0)
     with (folder / "corpus.csv").open("w") as file:

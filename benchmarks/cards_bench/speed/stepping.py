@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
+from cards_bench.analysis.tables import NOTHING, Cell, Table
 from cards_bench.speed import loops
 from cards_bench.speed.loops import Setting
 from cards_bench.speed.peers import GAMES_AT_ONCE
 from cards_bench.speed.timing import Lap, Timer, interleaved, peers_in, run_for, total
-from cards_bench.tables import NOTHING, Cell, Table
 from cards_env import CannotPlay, make_agent
 from cards_env.agents import installed_agents
+from cards_env.core.registry import game_options
 from cards_env.progress import progress
-from cards_env.registry import game_options
 
 SIZES = (1, 64, GAMES_AT_ONCE)
 REPEATS = 9

@@ -8,8 +8,8 @@ from cards_env.cards.six.reading import read
 from cards_env.cards.six.sentences import sentence
 from cards_env.cards.six.state import State
 from cards_env.cards.six.talking import FREE_TEXT
-from cards_env.storage import Arrays
-from cards_env.streams import stream_key
+from cards_env.core.streams import stream_key
+from cards_env.files.storage import Arrays
 from cards_env.text import decode, encode
 
 

@@ -8,10 +8,10 @@ from gymnasium import spaces
 from cards_env.cards.board import Board
 from cards_env.cards.six.deck import CARDS, RUN_LENGTH, SUBJECTS, SUITS
 from cards_env.cards.six.messages import ACTS, AREAS, FIRST_SQUARE, MOST_IN_A_TEXT, Message, area_masks, message_words
+from cards_env.core.game import MAX_CYCLES, Game
+from cards_env.core.spaces import Factored
 from cards_env.errors import one_of, whole_number
-from cards_env.game import MAX_CYCLES, Game
-from cards_env.spaces import Factored
-from cards_env.storage import Arrays
+from cards_env.files.storage import Arrays
 from cards_env.text import WIDTH
 
 SEATS = ("player_0", "player_1")

@@ -3,8 +3,8 @@
 import numpy as np
 
 from cards_env.cards.board import Board
+from cards_env.core.kernels import draw, fork, inlined, kernel
 from cards_env.errors import one_of, whole_number
-from cards_env.kernels import draw, fork, inlined, kernel
 
 ROWS, COLUMNS, OPEN_SQUARES = 17, 25, 230
 ROOMS = 4

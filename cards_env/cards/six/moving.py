@@ -26,7 +26,7 @@ from cards_env.cards.six.game import (
 )
 from cards_env.cards.six.mazes import draw_maze
 from cards_env.cards.six.state import NO_CARD, Frame, Player, State
-from cards_env.kernels import at, draw, fork, inlined, kernel
+from cards_env.core.kernels import at, draw, fork, inlined, kernel
 
 MAZE, COINS, PLACES = 0, 1, 2  # where the counters of a deal's draws begin
 RUN_STARTS = sum(1 << int(card) for card in LOWEST)

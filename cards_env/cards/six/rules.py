@@ -13,9 +13,9 @@ from cards_env.cards.six.game import SEATS, SixCardsGame
 from cards_env.cards.six.messages import MOST_IN_A_TEXT, Message
 from cards_env.cards.six.scene import Scene
 from cards_env.cards.six.state import ANSWERED, NEW, QUESTIONS, STATEMENTS, TRUE, Frame, Player, State, Tally
+from cards_env.core.kernels import BOOL, INDEX, CompiledRules, bind, like
 from cards_env.errors import InputError, a_path, one_of
-from cards_env.kernels import BOOL, INDEX, CompiledRules, bind, like
-from cards_env.storage import Arrays, StrPath
+from cards_env.files.storage import Arrays, StrPath
 from cards_env.text import decode
 
 FEWEST_SQUARES = CARDS + 1  # so that a card can always be dropped somewhere
@@ -165,7 +165,7 @@ class SixCardsRules(CompiledRules):
 
 
 def _fixed_board(given: StrPath | Board) -> Board:
-    from cards_env.cards.board_files import checked, read_board
+    from cards_env.cards.board.files import checked, read_board
 
     name = "The board" if isinstance(given, Board) else f"The board {given}"
     board = checked(given, name) if isinstance(given, Board) else read_board(a_path("board", given))

@@ -6,7 +6,7 @@ import numpy as np
 
 from cards_env.cards.six.deck import subject_name
 from cards_env.cards.six.game import EMPTY, FACE_DOWN, FACE_UP, SEATS, UNSEEN, WALL, SixCardsGame
-from cards_env.storage import Arrays
+from cards_env.files.storage import Arrays
 from cards_env.text import decode
 
 MARKS = {WALL: "###", UNSEEN: " ~ ", EMPTY: " . ", FACE_DOWN: " ? "}

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cards_env.game import Status
+from cards_env.core.game import Status
 
 NO_CARD = -1
 # The columns of `Player.counts`.

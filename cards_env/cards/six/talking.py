@@ -36,7 +36,7 @@ from cards_env.cards.six.messages import (
     YES,
 )
 from cards_env.cards.six.state import ANSWERED, NEW, QUESTIONS, STATEMENTS, TRUE, Frame, State, Tally
-from cards_env.kernels import at, inlined, kernel
+from cards_env.core.kernels import at, inlined, kernel
 
 FREE_TEXT = -1  # stored in place of a move: the player speaks, and `said` already holds what its text means
 ANSWER_WITHIN = 10  # moves

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any
 
+from cards_env.files.storage import Arrays
 from cards_env.reference.dealing import ORDERS, POSITIONS
 from cards_env.reference.game import LISTENER, SPEAKER, ReferenceGame
 from cards_env.reference.page.corpus import corpus_round, write_corpus
 from cards_env.reference.text_view import ReferenceTextView
-from cards_env.storage import Arrays
 from cards_env.views.page import Json, Page
 
 CORPUS = "corpus"  # in the folder of a person's games

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from cards_env.reference import ltprg
+from cards_env.files.storage import write_text
+from cards_env.reference.corpora import ltprg
+from cards_env.reference.corpora.rounds import SPLITS
 from cards_env.reference.game import LISTENER, OBJECTS
-from cards_env.reference.rounds import SPLITS
 from cards_env.reference.rules import ReferenceRules
-from cards_env.storage import write_text
 
 
 def corpus_round(rules: ReferenceRules, game_id: str, number: int) -> dict[str, Any] | None:

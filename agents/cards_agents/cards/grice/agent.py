@@ -12,8 +12,8 @@ from cards_agents.cards.grice.wording import LONGEST, SILENCE, choose_reports
 from cards_agents.cards.models import listener_policy
 from cards_agents.cards.searcher import Searcher, prepared
 from cards_env import Game
-from cards_env.cards.formula import PAPER_MESSAGES
-from cards_env.storage import Arrays
+from cards_env.cards.language.formula import PAPER_MESSAGES
+from cards_env.files.storage import Arrays
 
 REVISION = 2
 LEEWAY = {"paper": 1.275, "full": 1.18}  # by vocabulary

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cards_env.cards.world import World
-from cards_env.kernels import kernel
+from cards_env.core.kernels import kernel
 from cards_env.progress import progress
 
 SWEEPS = 150

@@ -13,7 +13,7 @@ import numpy as np
 from cards_agents.rsa.attentive.composed_colors import ColorComposer
 from cards_agents.rsa.attentive.phrasebook import Phrasebook
 from cards_env.reference.contexts import triple_pool
-from cards_env.reference.corpus import Corpus
+from cards_env.reference.corpora.corpus import Corpus
 
 ROWS = (["top", "top", "upper"], ["middle", "middle", "center", "mid"], ["bottom", "bottom", "lower"])
 COLUMNS = (["left"], ["middle", "middle", "center", "mid"], ["right"])

@@ -18,8 +18,8 @@ from cards_agents.rsa.attentive.meaning import AttentiveMeaning
 from cards_agents.rsa.listener import Listener
 from cards_agents.rsa.objects import check_contexts, features
 from cards_agents.rsa.text import SPECIALS
-from cards_env.reference.corpus import Corpus
-from cards_env.storage import digest
+from cards_env.files.storage import digest
+from cards_env.reference.corpora.corpus import Corpus
 
 METHOD = 1  # raise it when a change to the code changes any message's evidence
 STRONG = 0.3  # bits: how far a strong word, heard alone, moves the listener's belief in the mean context

@@ -23,7 +23,7 @@ from cards_agents.rsa.text import join_words, split_words
 from cards_agents.rsa.training.loop import Schedule, fit
 from cards_agents.rsa.training.rounds import require, shuffled
 from cards_agents.rsa.training.settings import Settings
-from cards_env.reference.corpus import Corpus
+from cards_env.reference.corpora.corpus import Corpus
 
 SIZE = 64
 ALPHA = 16.0

@@ -22,7 +22,7 @@ from cards_agents.rsa.training.batches import TrainingBatch
 from cards_agents.rsa.training.loop import Schedule, fit
 from cards_agents.rsa.training.rounds import dev_rounds
 from cards_agents.rsa.training.settings import Settings
-from cards_env.reference.corpus import Corpus
+from cards_env.reference.corpora.corpus import Corpus
 
 SCHEDULE = Schedule(
     12000, 1000, patience=None, learning_rate=0.004, clip=1.0, weight_decay=0.15, anneal=True, muon=True

@@ -15,7 +15,7 @@ from cards_agents.rsa.training.batches import POOL, TrainingBatch
 from cards_agents.rsa.training.loop import Schedule, fit
 from cards_agents.rsa.training.rounds import dev_rounds, require, shuffled, subset
 from cards_agents.rsa.training.settings import Settings
-from cards_env.reference.corpus import Corpus
+from cards_env.reference.corpora.corpus import Corpus
 
 S0_MAX_WORDS = 12
 S0_SCHEDULE = Schedule(steps=7000, check_every=100, patience=5, learning_rate=0.004)

@@ -12,9 +12,9 @@ from cards_agents.rsa.mcdowell.language_model import LanguageModel
 from cards_agents.rsa.model import Meaning
 from cards_agents.rsa.objects import features
 from cards_agents.rsa.text import PAD
+from cards_env.files.storage import Arrays, cached_arrays, digest
 from cards_env.progress import progress
-from cards_env.reference.corpus import Corpus
-from cards_env.storage import Arrays, cached_arrays, digest
+from cards_env.reference.corpora.corpus import Corpus
 
 LOG_FLOOR = math.log(1e-9)  # the authors add 1e-9 inside the logarithm, which at α = 8 silences hopeless rounds
 POOL = 30  # alternatives drawn ahead of training for each object

@@ -15,12 +15,12 @@ from cards_agents.rsa.mcdowell.training import train_lstm, train_s0
 from cards_agents.rsa.model import read_tensors
 from cards_agents.rsa.training.rounds import with_few_rounds
 from cards_agents.rsa.training.settings import Settings
-from cards_env.checkpoint import MANIFEST, read_manifest, write_manifest
 from cards_env.errors import InputError, one_of
-from cards_env.folders import claim
+from cards_env.files.checkpoint import MANIFEST, read_manifest, write_manifest
+from cards_env.files.folders import claim
+from cards_env.files.storage import digest, read_json, write_json
 from cards_env.reference.contexts import KINDS
-from cards_env.reference.corpus import Corpus
-from cards_env.storage import digest, read_json, write_json
+from cards_env.reference.corpora.corpus import Corpus
 
 PLAN = "training.json"
 FORMAT = 1

@@ -6,7 +6,7 @@ import numpy as np
 
 from cards_agents.rsa.training.settings import Settings
 from cards_env.errors import InputError
-from cards_env.reference.corpus import Corpus
+from cards_env.reference.corpora.corpus import Corpus
 
 
 def shuffled(n: int, size: int, rng: np.random.Generator) -> Iterator[np.ndarray]:

@@ -1,0 +1,1 @@
+"""From rows to measures, intervals, verdicts and tables."""

@@ -1,0 +1,82 @@
+"""From the flags of `cards-bench run` to the suite that they ask for."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from cards_bench.episodes import split_team
+from cards_bench.suite import Setting, Suite, read_suite
+from cards_env import InputError
+from cards_env.core.game import CHANNELS
+from cards_env.core.registry import game_name, game_options
+from cards_env.errors import one_of
+
+
+def choose_suite(
+    game: str | None = None,
+    suite: str | None = None,
+    teams: Sequence[str] = (),
+    crossplay: str | None = None,
+    agents: Sequence[str] = (),
+    episodes: int | None = None,
+    seed: int | None = None,
+    options: Mapping[str, Any] | None = None,
+) -> Suite:
+    """The teams named, or else a suite, cut down to `game` if one is given. `options` go to each game that has them."""
+    options = dict(options or {})
+    channel = options.pop("channel", None)
+    if teams or crossplay:
+        if game is None or suite is not None:
+            raise InputError("--team and --crossplay need a GAME and no --suite: cards-bench run Cards-v0 --team A,B.")
+        named = split_team(crossplay) if crossplay else ()
+        chosen = Suite(
+            game_name(game), (Setting(game_name(game), teams=tuple(map(split_team, teams)), crossplay=named),)
+        )
+    else:
+        chosen = _only(read_suite(suite or "default"), game, bool(options))
+
+    known = dict.fromkeys(key for setting in chosen.settings for key in game_options(setting.game))
+    for key in options:
+        one_of(f"{game} option" if game else "option", key, known)
+    if channel is not None:
+        one_of("channel", channel, CHANNELS)
+    methods = dict(map(_method, agents))
+    differs = bool(options.keys() - {"corpus"}) or episodes is not None or channel not in (None, "open")
+    return replace(
+        chosen,
+        settings=tuple(_adjusted(setting, episodes, options) for setting in chosen.settings),
+        seed=chosen.seed if seed is None else seed,
+        channels=chosen.channels if channel is None else (channel,),
+        newcomers=tuple(dict.fromkeys(name for names in methods.values() for name in names)),
+        training_seeds=chosen.training_seeds | {method: names for method, names in methods.items() if len(names) > 1},
+        changed=chosen.version is not None and (differs or seed not in (None, chosen.seed)),
+    )
+
+
+def _only(suite: Suite, game: str | None, has_options: bool) -> Suite:
+    if game is None:
+        return suite
+    name = game_name(game)
+    settings = tuple(setting for setting in suite.settings if setting.game == name)
+    if settings:
+        return replace(suite, settings=settings[:1] if has_options else settings)
+    if suite.name == "default":
+        return Suite(name, (Setting(name, crossplay=("random",)),))
+    games = dict.fromkeys(setting.game for setting in suite.settings)
+    raise InputError(f"The suite {suite.name} has no {name}. It has: {', '.join(games)}.")
+
+
+def _adjusted(setting: Setting, episodes: int | None, options: dict[str, Any]) -> Setting:
+    its = {key: value for key, value in options.items() if key in game_options(setting.game)}
+    usual = None if "corpus" in its else setting.episodes
+    return replace(setting, options=setting.options | its, episodes=usual if episodes is None else episodes)
+
+
+def _method(text: str) -> tuple[str, tuple[str, ...]]:
+    """`NAME=A,B,C` is one method, trained several times. Anything without a comma is one agent's name."""
+    if "," not in text:
+        return text, (text,)
+    method, _, names = text.partition("=")
+    if not method or not names or "," in method:
+        raise InputError(f"--agent takes one agent, or NAME=A,B,C for the training seeds of one method; not {text!r}.")
+    return method, split_team(names)

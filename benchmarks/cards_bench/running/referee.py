@@ -1,0 +1,184 @@
+"""Plays one team on a stretch of numbered deals, on each channel, and writes a row for each episode."""
+
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from cards_bench.analysis.measures import measure
+from cards_bench.running.agent_process import AgentProcess, build_player
+from cards_bench.running.episode_record import Record
+from cards_bench.running.players import NOWHERE, SAMPLES, AgentError, Move, Player, name_of
+from cards_env import Batch, Game, InputError, make_batch, make_game
+from cards_env.agents import AgentName, check_replays
+from cards_env.core.actions import BadAction
+from cards_env.core.channel import Channel, OtherDeals
+from cards_env.core.rollout import Rollout
+from cards_env.core.streams import stream_key
+from cards_env.files.storage import Arrays
+
+CHUNK = 1000  # episodes that are played, stored and resumed together. Fixed, so that no row depends on the workers.
+PLAIN_AT_ONCE = 50  # games in play when an agent has no batched form, and so needs an instance for each
+STEPS_AT_ONCE = 2_000_000  # games in play × their move limit, since the record keeps a few bytes for each
+FEWEST_AT_ONCE = 20
+
+
+@dataclass(frozen=True)
+class Match:
+    """One team in one setting."""
+
+    game: str
+    team: tuple[AgentName, ...]  # in the order of the game's seats
+    episodes: int
+    seed: int
+    channels: tuple[str, ...]
+    options: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return ",".join(map(name_of, self.team))
+
+    @property
+    def chunks(self) -> range:
+        """The first episode of each."""
+        return range(0, self.episodes, CHUNK)
+
+
+class Fault(InputError):
+    """An agent broke the protocol. `episodes` says where, and `trace` holds its traceback, if it has one."""
+
+    def __init__(self, agent: str, seat: str, episodes: str, reason: str, trace: str = "") -> None:
+        super().__init__(agent, seat, episodes, reason, trace)
+        self.agent, self.seat, self.episodes, self.reason, self.trace = agent, seat, episodes, reason, trace
+
+    def __str__(self) -> str:
+        return f"{self.agent} as {self.seat}, {self.episodes}, {self.reason}"
+
+
+def seat_player(name: AgentName, game: Game, seat: str, timeout: float | None) -> Player | AgentProcess:
+    try:
+        return build_player(name, game, seat, timeout)
+    except InputError:
+        raise
+    except Exception as error:
+        failure = AgentError.of(error, NOWHERE)
+        raise Fault(name_of(name), seat, "while being built", failure.reason, failure.trace) from error
+
+
+def playable_channels(channels: tuple[str, ...], game: Game, replayed: list[str]) -> tuple[str, ...]:
+    """A team that ends in a recorded answer has no controls."""
+    return ("open",) if check_replays(game, replayed, "open" if "open" in channels else channels[0]) else channels
+
+
+class Seated:
+    """A player as a `Rollout` takes it. `move` is its latest. With `repeats`, that move is played without asking."""
+
+    def __init__(self, player: Player | AgentProcess, repeats: Move | None = None) -> None:
+        self.player, self.repeats, self.replays_people = player, repeats, player.traits.replay
+        self.recorded: np.ndarray | None = None
+
+    def cue(self, recorded_actions: np.ndarray) -> None:
+        self.recorded = recorded_actions
+
+    def act_batch(self, observations: Arrays, live: np.ndarray) -> Any:
+        self.move = self.repeats or self.player.act(observations, live, self.recorded)
+        return self.move.actions
+
+
+def recorded_step(rollout: Rollout, record: Record, given: dict[str, Move] | None = None) -> None:
+    """Plays a step of `Seated` agents, and takes it down. `given` has the moves that the caller has stored."""
+    try:
+        movers = rollout.step()
+    except BadAction as error:
+        raise AgentError(f"broke a rule. {error}", NOWHERE if error.index is None else error.index) from None
+    record.add(movers, {seat: agent.move for seat, agent in rollout.agents.items() if seat in movers} | (given or {}))
+
+
+class Referee:
+    """Seats a team. `timeout` is for agent processes; with None, every agent plays in this process."""
+
+    def __init__(self, match: Match, timeout: float | None) -> None:
+        self.match = match
+        self.batch = cache(lambda size: make_batch(match.game, size, False, **match.options))
+        self.game = game = make_game(match.game, **match.options)
+        self.names = dict(zip(game.seats, match.team, strict=True))
+        self.players = {seat: seat_player(name, game, seat, timeout) for seat, name in self.names.items()}
+        replayed = [seat for seat, player in self.players.items() if player.traits.replay]
+        self.channels = playable_channels(match.channels, game, replayed)
+
+    def play_chunk(self, start: int) -> tuple[pd.DataFrame, list[dict[str, Any]]]:
+        """The chunk's rows, and replays of its first episodes."""
+        stop = min(start + CHUNK, self.match.episodes)
+        width = CHUNK if all(player.traits.batched for player in self.players.values()) else PLAIN_AT_ONCE
+        width = min(width, max(STEPS_AT_ONCE // self.game.max_cycles, FEWEST_AT_ONCE))
+        frames, replays = [], []
+        with threadpool_limits(1):  # sums split over threads round differently, which could turn a tie
+            for first in range(start, stop, width):
+                size = min(width, stop - first)
+                # A lone episode could only be scrambled with itself.
+                records = self.play_channels(first, max(size, 1 + ("scrambled" in self.channels)))
+                for channel in self.channels:
+                    frames.append(pd.DataFrame(self._columns(first, channel, records))[:size])
+                if first == 0 and "open" in self.channels:
+                    replays = [
+                        {"episode": index} | records["open"].replay(index) for index in range(min(size, SAMPLES))
+                    ]
+        return pd.concat(frames, ignore_index=True), replays
+
+    def play_channels(self, first: int, size: int) -> dict[str, Record]:
+        records: dict[str, Record] = {}
+        if "open" in self.channels or "scrambled" in self.channels:
+            records["open"] = self._play(self.batch(size), first, Channel(), None)
+        if "muted" in self.channels:
+            records["muted"] = self._play(self.batch(size), first, Channel(muted=True), records.get("open"))
+        if "scrambled" in self.channels:
+            talk = OtherDeals({seat: talk.transcript for seat, talk in records["open"].talk.items()})
+            records["scrambled"] = self._play(self.batch(size), first, Channel(scrambler=talk), records["open"])
+        return records
+
+    def _play(self, batch: Batch, first: int, channel: Channel, opened: Record | None) -> Record:
+        """Every channel gives a seat the same random stream, so an episode is the same on each until a message."""
+        batch.channel = channel
+        batch.start(self.match.seed, first)
+        # A seat's only move, if it is made before any message, is the same on every channel.
+        repeats = opened.only_moves() if opened and self.game.one_turn_each else {}
+        rollout = Rollout(batch, {seat: Seated(player, repeats.get(seat)) for seat, player in self.players.items()})
+        record = Record(batch.rules, detailed=self._is_measured(channel.name))
+        try:
+            for seat, player in self.players.items():
+                rollout.asked = seat
+                player.reset(batch.num_envs, stream_key(self.match.seed, seat, first))
+            while batch.live.any():
+                recorded_step(rollout, record)
+        except AgentError as failure:
+            seat, several = str(rollout.asked), failure.index == NOWHERE and batch.num_envs > 1
+            last = first + batch.num_envs - 1
+            where = f"episodes {first} to {last}" if several else f"episode {first + max(failure.index, 0)}"
+            where += f" ({channel.name})" * (channel.name != "open")
+            raise Fault(name_of(self.names[seat]), seat, f"in {where}", failure.reason, failure.trace) from failure
+        record.close()
+        return record
+
+    def _is_measured(self, channel: str) -> bool:
+        """Talk is measured on the channel that is scored, which is the first, and wherever it is open."""
+        return channel in ("open", self.channels[0])
+
+    def _columns(self, first: int, channel: str, records: dict[str, Record]) -> dict[str, Any]:
+        head = {"game": self.game.name, "team": self.match.name, "channel": channel}
+        episodes = first + np.arange(records[channel].rules.num_envs)
+        muted = records.get("muted") if channel == "open" else None
+        return head | {"episode": episodes} | outcomes(records[channel], muted)
+
+
+def outcomes(record: Record, muted: Record | None = None) -> Arrays:
+    """The columns of a finished record. Those about one seat end with its number."""
+    columns = dict(record.results)
+    for number, seat in enumerate(record.rules.game.seats):
+        if seat in record.talk:
+            columns |= {f"{name}_{number}": column for name, column in measure(record, muted, seat).items()}
+        if seat in record.latest and (unparsed := record.latest[seat].unparsed) is not None:
+            columns[f"unparsed_{number}"] = unparsed
+    return columns

@@ -1,0 +1,1 @@
+"""What is said about a board, and what it means."""

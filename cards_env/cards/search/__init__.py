@@ -1,0 +1,1 @@
+"""Cards-v0 and CardsMaze-v0: the search for one card."""

@@ -1,0 +1,172 @@
+"""The public description of the Cards games: the world, the messages, and how to read an observation."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from cards_env.cards.language.formula import BOARD, CORNERS, PAPER_MESSAGES, Formula
+from cards_env.cards.language.semantics import likelihoods
+from cards_env.cards.world import World
+from cards_env.core.game import MAX_CYCLES, Game
+from cards_env.errors import InputError, one_of, whole_number
+from cards_env.files.storage import Arrays, digest
+from cards_env.text import WIDTH, decode
+
+SEATS = ("player_0", "player_1")
+WIN = 1.0  # R⁺
+MOST_COUNTED = 3  # an observation's counts stop here
+
+
+class CardsGame(Game):
+    """Actions: travel to region r is r, `search` is the number of regions, and message m is `first_message + m`.
+
+    `fields` names the slices of an observation's vector.
+    """
+
+    secrets: int
+    seats = SEATS
+    turns = (SEATS,)
+    outcome = "moves"
+    move_reward = -0.01  # R⁻
+    prose = "cards_env.cards.search.text_view:CardsTextView"
+
+    def __init__(self, name: str, world: World, vocabulary: str, english: bool, max_cycles: int) -> None:
+        one_of("vocabulary", vocabulary, ("paper", "full"))
+        one_of("english", english, (False, True))
+        self.name = name
+        self.world = world
+        self.english = bool(english)
+        self.max_cycles = whole_number("max_cycles", max_cycles, 1, MAX_CYCLES)
+        self.secrets = self.regions = world.regions
+        self.messages = _vocabulary(world, vocabulary)
+        self.likelihood = self._likelihoods(self.messages)  # Pr(σ | region), (messages, regions)
+        self.search = self._search_action()
+        self.first_message = self.search + 1
+
+        count = len(self.messages)
+        talk = {"just_heard": [1] * count, "heard": [MOST_COUNTED] * count, "said": [MOST_COUNTED] * count}
+        highs = self._sights() | talk
+        ends = np.cumsum([len(high) for high in highs.values()]).tolist()
+        self.fields = {name: slice(end - len(high), end) for (name, high), end in zip(highs.items(), ends, strict=True)}
+        boxes: dict[str, Any] = {
+            "observation": spaces.Box(0, np.concatenate(list(highs.values())).astype(np.uint8), dtype=np.uint8),
+            "action_mask": spaces.Box(0, 1, (self.first_message + count,), np.int8),
+        }
+        if english:
+            boxes["message"] = spaces.Box(0, 255, (WIDTH,), np.uint8)
+        self.observation_spaces = {seat: spaces.Dict(boxes) for seat in SEATS}
+        self.action_spaces = {seat: spaces.Discrete(self.first_message + count) for seat in SEATS}
+
+    def _search_action(self) -> int:
+        return self.regions
+
+    def _sights(self) -> dict[str, list[int]]:
+        """The fields that come before the talk, with the largest value of each entry."""
+        return {"region": [1] * self.regions, "searched": [1] * self.regions, "found": [1] * self.regions}
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        world = self.world
+        return world.board.is_open, world.region_of, digest(self.messages), self.likelihood.round(4), self.english
+
+    @property
+    def prior(self) -> np.ndarray:
+        return self.world.prior
+
+    @cached_property
+    def square_of(self) -> np.ndarray:
+        """The square on which each place is drawn: for a region, its square nearest to its mean."""
+        squares, region_of = self.world.board.squares, self.world.region_of
+        means = np.array([np.bincount(region_of, axis) for axis in squares.T]).T / self.world.sizes[:, None]
+        by_distance = np.argsort(((squares - means[region_of]) ** 2).sum(1), kind="stable")
+        return by_distance[np.unique(region_of[by_distance], return_index=True)[1]]
+
+    @cached_property
+    def lift(self) -> np.ndarray:
+        """(messages, regions): what hearing the message alone multiplies a literal listener's belief by."""
+        return self.likelihood / (self.likelihood @ self.world.prior)[:, None]
+
+    @cached_property
+    def truth(self) -> np.ndarray:
+        """(messages, regions): whether hearing the message alone raises a literal listener's belief in the region."""
+        return self.lift > 1
+
+    def action_names(self) -> list[str]:
+        travel = [f"travel {region}" for region in range(self.regions)]
+        return [*travel, "search", *(f"say {message.words}" for message in self.messages)]
+
+    def field(self, observations: Arrays, name: str) -> np.ndarray:
+        return observations["observation"][..., self.fields[name]]
+
+    def understand(self, text: str) -> Formula | None:
+        """Where a sentence says that the card is, or None."""
+        return self.world.read(text)
+
+    def evidence_of(self, formula: Formula | None) -> np.ndarray:
+        """Pr(σ | region) for any attested formula, by equation 1 over the messages and that formula. Flat for None."""
+        if formula is None:
+            return np.ones(self.regions)
+        if formula in self.messages:
+            return self.likelihood[self.messages.index(formula)]
+        return self._likelihoods((*self.messages, formula))[-1]
+
+    def hear(self, observations: Arrays) -> tuple[np.ndarray, np.ndarray]:
+        """What each of n players has just heard: its index in `messages` or -1, and its likelihood, (n, regions)."""
+        just_heard = self.field(observations, "just_heard")
+        message = np.where(just_heard.any(1), just_heard.argmax(1), -1)
+        evidence = np.vstack([self.likelihood, np.ones(self.regions)])[message]
+        if self.english:
+            hearers = np.flatnonzero(observations["message"].any(1))
+            formulae = [self.understand(text) for text in decode(observations["message"][hearers])]
+            for formula in set(formulae):
+                alike = hearers[[each == formula for each in formulae]]
+                message[alike] = self.messages.index(formula) if formula in self.messages else -1
+                evidence[alike] = self.evidence_of(formula)
+        return message, evidence
+
+    def _likelihoods(self, formulae: tuple[Formula, ...]) -> np.ndarray:
+        rows = [self.world.formulae.index(formula) for formula in formulae]
+        return likelihoods(self.world.meanings[rows], self.world.counts[rows])
+
+
+class MazeGame(CardsGame):
+    """Actions: up, down, left, right, then `search`, which waits, then the messages."""
+
+    move_reward = -0.001
+    prose = "cards_env.cards.search.text_view:MazeTextView"
+
+    def _search_action(self) -> int:
+        return 4
+
+    def _sights(self) -> dict[str, list[int]]:
+        return {
+            "square": list(self.world.board.is_open.shape),  # row, column
+            "found": [1, 1],  # has seen the card; stands on it
+            "around": [MOST_COUNTED + 1] * 4,  # 0 for a wall, else 1 + the visits to that neighbour
+            "region": [1] * self.regions,
+            "searched": [MOST_COUNTED + 1] * self.regions,  # whole quarters of each region's squares seen
+        }
+
+    @cached_property
+    def square_of(self) -> np.ndarray:
+        return np.arange(len(self.world.board))
+
+    def action_names(self) -> list[str]:
+        return ["up", "down", "left", "right", "wait", *super().action_names()[self.regions + 1 :]]
+
+    @cached_property
+    def region_game(self) -> CardsGame:
+        """The same task over regions, which planners solve."""
+        vocabulary = "paper" if self.messages == PAPER_MESSAGES else "full"
+        return CardsGame("Cards-v0", self.world, vocabulary, self.english, self.max_cycles)
+
+
+def _vocabulary(world: World, vocabulary: str) -> tuple[Formula, ...]:
+    if missing := [str(message) for message in PAPER_MESSAGES if message not in world.formulae]:
+        raise InputError(f"The phrases never say {', '.join(missing)}, so that message of the game has no meaning.")
+    if vocabulary == "paper":
+        return PAPER_MESSAGES
+    places = [formula for formula in world.formulae if formula.domain != BOARD and not formula.literals]
+    return (*PAPER_MESSAGES, *(corner for corner in CORNERS if corner in world.formulae), *places)

@@ -1,0 +1,268 @@
+"""The rules that both Cards games share: the deal, talk, and the win."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from cards_env.cards.search.game import MOST_COUNTED, SEATS, WIN, CardsGame
+from cards_env.cards.search.scene import Scene
+from cards_env.core.game import Status
+from cards_env.core.kernels import BOOL, INDEX, CompiledRules, at, bind, draw, fork, inlined, kernel, like
+from cards_env.errors import InputError
+from cards_env.files.storage import Arrays
+from cards_env.text import WIDTH, decode, encode
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+CARD, WORDING = 2, 3  # counters of a deal's draws, after the two players'
+FREE_TEXT = -1  # stored in place of an action: the player speaks, and stays where it is
+
+
+class Player(NamedTuple):
+    """One seat, with a row for each game. A place is a region or a square. Messages count from 1, and 0 is silence."""
+
+    place: np.ndarray
+    found: np.ndarray
+    said: np.ndarray  # (games, 1)
+    heard: np.ndarray
+    action: np.ndarray
+    seen: np.ndarray  # its observation, which ends with three fields of an entry a message: just heard, heard, said
+    mask: np.ndarray
+
+
+class State(NamedTuple):
+    players: tuple[Player, Player]
+    card: np.ndarray
+    wording: np.ndarray  # the key from which English sentences are drawn
+    stepped: np.ndarray  # whether the game played the last step
+    status: Status
+
+
+class English(NamedTuple):
+    """Texts are (games, bytes), for each seat."""
+
+    typed: tuple[np.ndarray, np.ndarray]
+    said: tuple[np.ndarray, np.ndarray]
+    sentences: np.ndarray  # the ways to say each message, one message after another
+    starts: np.ndarray  # (messages + 1,)
+
+
+class Kernels(NamedTuple):
+    deal: Callable[..., None]
+    seat: Callable[..., None]
+    move: Callable[..., None]
+    talk_and_judge: Callable[..., None]
+    speak_english: Callable[..., None] | None
+    overhear: dict[str, Callable[..., None]]  # by speaker
+
+
+@kernel
+def _deal(
+    state: State, place_of: np.ndarray, region_of: np.ndarray, games: np.ndarray, key: int, numbers: np.ndarray
+) -> None:
+    """`place_of` and `region_of` have an entry for each square."""
+    status = state.status
+    for i in games:
+        deal = fork(key, numbers[i])
+        for seat in range(2):
+            player = state.players[seat]
+            player.place[i] = place_of[draw(deal, seat, len(place_of))]
+            player.found[i], player.said[i, 0], player.heard[i] = False, 0, 0
+        square = draw(deal, CARD, len(place_of))
+        state.card[i], status.secret[i], state.wording[i] = place_of[square], region_of[square], fork(deal, WORDING)
+        status.success[i] = status.terminated[i] = status.truncated[i] = False
+        status.reward[i], status.moves[i] = 0, 0
+
+
+@kernel
+def _talk_and_judge(
+    state: State, search: int, messages: int, move_reward: float, max_cycles: int, live: np.ndarray
+) -> None:
+    for player in state.players:
+        for i in range(len(live)):
+            if live[i]:
+                message = player.said[i, 0] = max(player.action[i] - search, 0)
+                slot = at(player.seen.shape[1] - messages + max(message - 1, 0))
+                player.seen[i, slot] = min(player.seen[i, slot] + (message > 0), MOST_COUNTED)
+    (one, other), status = state.players, state.status
+    for i in range(len(live)):
+        state.stepped[i] = live[i]
+        if live[i]:
+            won = (one.place[i] == state.card[i]) & (other.place[i] == state.card[i]) & one.found[i] & other.found[i]
+            status.moves[i] += 1
+            status.reward[i] = WIN if won else move_reward
+            status.success[i] = status.terminated[i] = won
+            status.truncated[i] = (status.moves[i] >= max_cycles) & ~won
+
+
+@kernel
+def _overhear(stepped: np.ndarray, heard: np.ndarray, seen: np.ndarray, count: int, messages: np.ndarray) -> None:
+    """Silence changes no count."""
+    just_heard = seen.shape[1] - 3 * count
+    for i in range(len(stepped)):
+        if stepped[i]:
+            message = messages[i, 0]
+            slot = just_heard + max(message - 1, 0)
+            seen[i, at(just_heard + max(heard[i] - 1, 0))] = 0
+            seen[i, at(slot)] = message > 0
+            seen[i, at(slot + count)] = min(seen[i, at(slot + count)] + (message > 0), MOST_COUNTED)
+            heard[i] = message
+
+
+@kernel
+def _speak_english(state: State, english: English, live: np.ndarray) -> None:
+    starts = english.starts
+    for seat in range(2):
+        player, said, typed = state.players[seat], english.said[seat], english.typed[seat]
+        for i in range(len(live)):
+            if live[i] and player.action[i] == FREE_TEXT:
+                _write(said[i], typed[i], True)
+            elif live[i]:
+                message, counter = max(player.said[i, 0] - 1, 0), 4 * state.status.moves[i] + seat + 2
+                sentence = starts[message] + draw(state.wording[i], counter, starts[message + 1] - starts[message])
+                _write(said[i], english.sentences[sentence], player.said[i, 0])
+
+
+@kernel
+def _overhear_english(stepped: np.ndarray, heard: np.ndarray, messages: np.ndarray) -> None:
+    for i in range(len(stepped)):
+        if stepped[i]:
+            _write(heard[i], messages[i], messages[i, 0])
+
+
+@inlined
+def _write(text: np.ndarray, source: np.ndarray, speaks: int) -> None:
+    """Copies a text, or clears it for silence."""
+    if speaks:
+        for byte in range(len(text)):
+            text[byte] = source[byte]
+    elif text[0]:
+        for byte in range(len(text)):
+            text[byte] = 0
+
+
+class SearchRules(CompiledRules):
+    """The base class of the Cards rules. `place_of` gives each square's place."""
+
+    game: CardsGame
+    kernels: Kernels
+
+    def __init__(self, game: CardsGame, num_envs: int, place_of: np.ndarray) -> None:
+        super().__init__(game, num_envs)
+        self.place_of = place_of
+
+        def zeros(kind: type, *shape: int) -> np.ndarray:
+            return np.zeros((num_envs, *shape), kind)
+
+        one, other = (
+            Player(
+                zeros(np.int32), zeros(bool), zeros(np.int32, 1), zeros(np.int32),
+                self.actions[seat], seen["observation"], seen["action_mask"],
+            )
+            for seat, seen in self.observations.items()
+        )  # fmt: skip
+        self.state = State((one, other), zeros(np.int32), zeros(np.int64), zeros(bool), self.status)
+        self._said = dict(zip(SEATS, (one.said, other.said), strict=True))
+        if game.english:
+            groups = [game.world.sentences(message) for message in game.messages]
+            typed, said = ((zeros(np.uint8, WIDTH), zeros(np.uint8, WIDTH)) for _ in range(2))
+            sentences = encode([text for group in groups for text in group])
+            self.english = English(typed, said, sentences, np.cumsum([0, *map(len, groups)]))
+            self._said = dict(zip(SEATS, said, strict=True))
+
+    @abstractmethod
+    def bind_walking(self) -> tuple[Callable[..., None], Callable[..., None]]:
+        """`seat(games)` writes the first observations, and `move(live)` plays the actions that are not talk."""
+
+    def bind_kernels(self) -> Kernels:
+        game, state, indices, live = self.game, self.state, np.zeros(1, np.int64), self.success
+        overhear = {}
+        for speaker, hearer in zip(SEATS, state.players[::-1], strict=True):
+            if game.english:
+                listening = _overhear_english, (state.stepped, self.observations[game.partner_of(speaker)]["message"])
+            else:
+                listening = _overhear, (state.stepped, hearer.heard, hearer.seen, len(game.messages))  # type: ignore[assignment]
+            overhear[speaker] = bind(*listening, (self._said[speaker],))
+        return Kernels(
+            bind(_deal, (state, self.place_of, game.world.region_of), (indices, 0, indices)),
+            *self.bind_walking(),
+            bind(_talk_and_judge, (state, game.search, len(game.messages), game.move_reward), (0, live)),
+            bind(_speak_english, (state, self.english), (live,)) if game.english else None,
+            overhear,
+        )
+
+    def deal(self, games: np.ndarray, key: int, numbers: np.ndarray) -> None:
+        games = np.ascontiguousarray(games, INDEX)
+        self.kernels.deal(games, key, np.ascontiguousarray(numbers, INDEX))
+        self.kernels.seat(games)
+        if self.game.english:
+            for seat in SEATS:
+                self._said[seat][games] = self.observations[seat]["message"][games] = 0
+
+    def step(self, live: np.ndarray) -> None:
+        kernels, live = self.kernels, np.ascontiguousarray(live, BOOL)
+        kernels.move(live)
+        kernels.talk_and_judge(self.max_cycles, live)
+        if kernels.speak_english:
+            kernels.speak_english(live)
+
+    def say(self, seat: str, index: int, text: str) -> None:
+        if not self.game.english:
+            raise InputError(f"{seat} can send text in {self.game.name} only with english=True.")
+        self.actions[seat][index] = FREE_TEXT
+        self.english.typed[SEATS.index(seat)][index] = encode(text)
+
+    def spoken(self) -> Arrays:
+        return self._said
+
+    def overhear(self, seat: str, messages: np.ndarray) -> None:
+        self.kernels.overhear[seat](like(self._said[seat], messages))
+
+    def words(self, seat: str, messages: np.ndarray) -> list[str]:
+        if self.game.english:
+            return decode(messages)
+        return np.array(["", *(message.words for message in self.game.messages)], object)[messages[:, 0]].tolist()
+
+    def literal(self, seat: str, games: np.ndarray, messages: np.ndarray) -> np.ndarray:
+        if not self.game.english:
+            return self.game.likelihood[messages[:, 0] - 1]
+        texts = decode(messages)
+        evidence = {text: self.game.evidence_of(self.game.understand(text)) for text in set(texts)}
+        return np.array([evidence[text] for text in texts])
+
+    def default_partner(self, seat: str) -> str:
+        return "dialogbot"
+
+    def scene(self, index: int, seat: str | None = None) -> Scene:
+        """One game as a spectator sees it, or as `seat` does."""
+        players, square_of = self.state.players, self.game.square_of
+        ending = ": won" if self.success[index] else ": out of moves" if self.truncated[index] else ""
+        squares: list[int | None] = [int(square_of[player.place[index]]) for player in players]
+        card: int | None = int(square_of[self.state.card[index]])
+        found = [bool(player.found[index]) for player in players]
+        speech = [self.words(speaker, said[index, None])[0] for speaker, said in self._said.items()]
+        if seat is not None:
+            own, partner = SEATS.index(seat), 1 - SEATS.index(seat)
+            heard = self.observations[seat]["message"] if self.game.english else players[own].heard[:, None]
+            squares[partner], found[partner], speech[partner] = None, False, self.words(seat, heard[index, None])[0]
+            card = card if found[own] else None
+        return Scene(self.game.world, squares, card, found, speech, f"move {self.moves[index]}{ending}")
+
+    def draw_text(self, index: int) -> str:
+        return self.scene(index).text()
+
+    def draw_seat_text(self, index: int, seat: str) -> str:
+        return self.scene(index, seat).text()
+
+    def draw_picture(self, index: int, beliefs: Arrays | None = None) -> "Image":
+        from cards_env.cards.search.picture import draw_picture
+
+        return draw_picture(self.scene(index), beliefs or {})
+
+    def draw_seat_picture(self, index: int, seat: str) -> "Image":
+        from cards_env.cards.search.picture import draw_picture
+
+        return draw_picture(self.scene(index, seat), {})

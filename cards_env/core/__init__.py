@@ -1,0 +1,1 @@
+"""The engine: what a game is, and the batch, channel and rollout that play any game."""

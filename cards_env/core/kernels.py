@@ -1,0 +1,88 @@
+"""Pieces that the compiled rules share. Draws are counter-based, so a deal is a pure function of its number."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+from numba import config, njit, typeof
+
+from cards_env.core.game import Rules
+
+COMPILES = not config.DISABLE_JIT  # type: ignore[attr-defined]
+BOOL, INDEX = np.dtype(bool), np.dtype(np.int64)
+SCRAMBLING = 2**40  # where the channel's counters begin, far from those of a deal's own draws
+
+# For inner loops that allocate nothing. Counting references to their arrays would cost more than their work.
+KERNEL_OPTIONS: dict[str, Any] = {"cache": True, "_nrt": False, "error_model": "numpy", "fastmath": True}
+kernel = njit(**KERNEL_OPTIONS)
+# A part of a kernel, compiled into it. Numba's cache watches only the kernel's own file, so keep the two together.
+inlined: Any = njit(forceinline=True, _nrt=False, error_model="numpy") if COMPILES else np.errstate(over="ignore")
+at: Any = np.uint64 if COMPILES else int  # an index that cannot be negative, which spares numba's check for that
+
+
+def bind(compiled: Any, fixed: tuple, examples: tuple) -> Callable[..., None]:
+    """A kernel with its first arguments fixed. The rest must have the types of `examples`, and nothing checks them.
+
+    For one game, numba takes longer to tell the types of a dozen arrays than to run the kernel.
+    """
+    return partial(compiled.compile(tuple(map(typeof, fixed + examples))) if COMPILES else compiled, *fixed)
+
+
+def like(example: np.ndarray, array: np.ndarray) -> np.ndarray:
+    """`array` with the type and shape of `example`, which a bound kernel takes for granted."""
+    return array if array is example else np.ascontiguousarray(array, example.dtype).reshape(example.shape)
+
+
+class CompiledRules(Rules):
+    """Rules whose kernels are bound to their arrays at first use, so that describing a game compiles nothing."""
+
+    @abstractmethod
+    def bind_kernels(self) -> Any: ...
+
+    @cached_property
+    def kernels(self) -> Any:
+        return self.bind_kernels()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy binds the kernels to its own arrays."""
+        return {name: value for name, value in vars(self).items() if name != "kernels"}
+
+
+@inlined
+def fork(key: int, counter: int) -> int:
+    """The `counter`-th output of SplitMix64 seeded by `key`, less its lowest bit: a draw, or a new key."""
+    z = np.uint64(key) + (np.uint64(counter) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+    z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return np.int64((z ^ (z >> np.uint64(31))) >> np.uint64(1))  # type: ignore[return-value]
+
+
+@inlined
+def draw(key: int, counter: int, size: int) -> int:
+    """A uniform integer below `size`, which is at most 2³¹."""
+    return ((fork(key, counter) >> 31) * size) >> 32
+
+
+@kernel
+def copy_columns(part: np.ndarray, table: np.ndarray, start: int) -> None:
+    """Writes each row of `part` into that row of `table`, from the column `start`."""
+    for i in range(len(part)):
+        for column in range(part.shape[1]):
+            table[i, at(start + column)] = part[i, column]
+
+
+@kernel
+def replace_messages(
+    messages: np.ndarray, choices: np.ndarray, keys: np.ndarray, deals: np.ndarray, moves: np.ndarray, seat: int
+) -> None:
+    """Puts a row of `choices` in place of each message, drawn by its game's key, deal and move. Silence stays."""
+    for i in range(len(messages)):
+        spoke = False
+        for entry in range(messages.shape[1]):
+            spoke |= messages[i, entry] != 0
+        if spoke:
+            chosen = draw(fork(keys[i], deals[i]), SCRAMBLING + 2 * np.int64(moves[i]) + seat, len(choices))
+            for entry in range(messages.shape[1]):
+                messages[i, entry] = choices[at(chosen), entry]

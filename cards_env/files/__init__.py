@@ -1,0 +1,1 @@
+"""Reading users' files, and writing caches, checkpoints and folders safely."""

@@ -1,0 +1,1 @@
+"""The games that people played: fetching and reading them."""

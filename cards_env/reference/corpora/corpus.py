@@ -1,0 +1,114 @@
+"""Reference games that people played.
+
+Colours: Monroe, Hawkins, Goodman and Potts 2017, "Colors in Context". Grids: McDowell and Goodman 2019, "Learning from
+Omission".
+"""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from cards_env.errors import InputError, one_of
+from cards_env.files.notices import listed, notify
+from cards_env.files.storage import StrPath, cached_arrays, digest
+from cards_env.reference.contexts import KINDS
+from cards_env.reference.corpora import ltprg, monroe
+from cards_env.reference.corpora.rounds import SPLITS, Reading, pack, unpack_texts
+
+FORMAT = 2  # of the cached parse
+MAX_BYTES = 200_000_000  # of any one file
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Corpus:
+    """Rounds, one a row. `corpus[rows]` takes a slice, a mask or indices.
+
+    The order of a round's objects says nothing about the target or the click.
+    """
+
+    texts: list[str]  # the speaker's messages before the click, joined by "\n"
+    objects: np.ndarray  # int16 (n, objects, 9, 3), HSL; a colour is nine equal cells
+    target: np.ndarray  # index into objects
+    clicked: np.ndarray  # index into objects
+    condition: np.ndarray  # index into CONDITIONS
+    game_ids: np.ndarray
+    round_numbers: np.ndarray
+    kind: np.ndarray  # "color" or "grid"
+    split: np.ndarray  # "train", "dev" or "test"
+    left_out: tuple[str, ...] = ()  # a line for each round of the whole file that was broken
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def __repr__(self) -> str:
+        return f"Corpus({len(self):,} rounds of {len(set(self.game_ids)):,} games)"
+
+    def __getitem__(self, rows: slice | np.ndarray | list[int]) -> "Corpus":
+        chosen = np.atleast_1d(np.arange(len(self))[rows])
+        arrays = {name: array[chosen] for name, array in vars(self).items() if name not in ("texts", "left_out")}
+        return replace(self, texts=[self.texts[row] for row in chosen], **arrays)
+
+    @property
+    def correct(self) -> np.ndarray:
+        """Where the human listener clicked the target."""
+        return self.clicked == self.target
+
+    @property
+    def contexts(self) -> np.ndarray:
+        """The objects as a listener takes them: (n, objects, 3) for colours, and otherwise (n, objects, 9, 3)."""
+        return self.objects[:, :, 0] if (self.kind == "color").all() else self.objects
+
+    def select(self, split: str | None = None, kind: str | None = None, objects: int | None = 3) -> "Corpus":
+        """The rounds for a game or a training that takes this many `objects` a round. None takes any number."""
+        if objects is not None and objects != (held := self.objects.shape[1]):
+            raise InputError(
+                f"The corpus has {held} colours a round, but the games and training take {objects}. "
+                "cards_env.reference.read_corpus reads it whole, for code of your own."
+            )
+        keep = np.ones(len(self), bool)
+        for name, value, choices in [("split", split, SPLITS), ("kind", kind, KINDS)]:
+            if value is not None:
+                one_of(name, value, choices)
+                keep &= getattr(self, name) == value
+        return self[keep]
+
+
+def read_corpus(path: StrPath, split: str | None = None, kind: str | None = None) -> Corpus:
+    """The rounds in the ltprg folder, a tar archive of it, or a CSV file in the layout of Monroe's filteredCorpus.csv.
+
+    `split` is "train", "dev" or "test", and `kind` is "color" or "grid". A corpus is parsed once, and then cached.
+    A CSV file's few broken rounds are left out, logged as a warning, and listed in `left_out`.
+    """
+    path = Path(path).expanduser()
+    if not path.exists():
+        raise InputError(f"There is no corpus at {path}. `cards-bench data fetch` downloads one.")
+    parse: Callable[[Path, int], Reading]
+    if path.is_dir():
+        files, parse = ltprg.tree_files(path), ltprg.read_tree
+    else:
+        files, parse = [path], ltprg.read_archive if path.name.endswith(ltprg.ARCHIVES) else monroe.read_csv
+    arrays = cached_arrays("corpus", digest(FORMAT, *map(_checksum, files)), lambda: pack(parse(path, MAX_BYTES)))
+    for note in arrays.pop("notes"):
+        notify(f"In the corpus {path}, {note}.")
+    if left_out := tuple(arrays.pop("left_out").tolist()):
+        notify(f"Broken rounds left out of the corpus {path}: {len(left_out):,}.{listed(left_out)}")
+    texts = unpack_texts(arrays.pop("text_bytes"), arrays.pop("text_ends"))
+    whole = Corpus(texts=texts, left_out=left_out, **arrays)
+    if not len(chosen := whole.select(split, kind, objects=None)):
+        parts = sorted({f"{kind} {split}" for kind, split in zip(whole.kind, whole.split, strict=True)})
+        wanted = " ".join(filter(None, [kind, split, "rounds"]))
+        raise InputError(f"The corpus {path} has no {wanted}. It has: {', '.join(parts) or 'nothing'}.")
+    return chosen
+
+
+def _checksum(path: Path) -> str:
+    try:
+        if (size := path.stat().st_size) > MAX_BYTES:
+            raise InputError(f"The corpus file {path} has {size:,} bytes; the limit is {MAX_BYTES:,}.")
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(f"Cannot read the corpus file {path}: {error.strerror}.") from None

@@ -1,0 +1,36 @@
+"""Downloads the files that McDowell and Goodman used, from github.com/forkunited/ltprg (MIT licence; 156 MB)."""
+
+from pathlib import Path
+
+from cards_env.errors import InputError
+from cards_env.files.storage import StrPath, cache_dir
+from cards_env.progress import progress
+
+SOURCE = "https://raw.githubusercontent.com/forkunited/ltprg/4e40d3571d229023df0f845c68643024e04bc202/"
+CHECKSUMS = Path(__file__).with_name("ltprg.sha256")
+TIMEOUT = 30  # seconds of silence from the server
+
+
+def default_folder() -> Path:
+    return cache_dir() / "ltprg"
+
+
+def fetch(folder: StrPath | None = None, source: str = SOURCE) -> Path:
+    """The folder for `read_corpus`. Only files that are missing or fail their checksums are downloaded."""
+    import pooch
+
+    root = Path(folder or default_folder()).expanduser()
+    checksums = {name: checksum for checksum, name in map(str.split, CHECKSUMS.read_text().splitlines())}
+    files = pooch.create(root, base_url=source, registry=checksums)
+    pooch.get_logger().setLevel("WARNING")  # the bar says as much
+    with progress("Fetching the corpora", len(checksums)) as report:
+        for done, name in enumerate(checksums, 1):
+            try:
+                files.fetch(name, downloader=pooch.HTTPDownloader(timeout=TIMEOUT))
+            except (OSError, ValueError) as error:
+                raise InputError(
+                    f"Cannot fetch {files.get_url(name)} into {root}: {error}\n"
+                    "The files that did arrive are kept, so trying again goes on from here."
+                ) from None
+            report(done, Path(name).name)
+    return root
