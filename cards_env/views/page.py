@@ -5,9 +5,10 @@ from typing import Any, ClassVar
 
 from cards_env.core.game import Game, Rules
 from cards_env.core.registry import registered
+from cards_env.core.spaces import SayOrDo
 from cards_env.errors import InputError
 from cards_env.files.storage import Arrays
-from cards_env.text import SayOrDo, decode, is_text
+from cards_env.text import decode, is_text
 from cards_env.views.text import text_view
 
 Json = dict[str, Any]
