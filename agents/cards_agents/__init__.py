@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from cards_agents.rsa.listener import Listener
+    from cards_agents.rsa.speaker import Speaker
     from cards_env.files.storage import StrPath
 
-__all__ = ["load_listener"]
+__all__ = ["load_listener", "load_speaker"]
 
 
 def load_listener(name: "StrPath") -> "Listener":
@@ -18,3 +19,13 @@ def load_listener(name: "StrPath") -> "Listener":
     from cards_agents.rsa.checkpoints import find_listener
 
     return find_listener(name)
+
+
+def load_speaker(name: "StrPath") -> "Speaker":
+    """A reference-game speaker: "attentive", "s0", "s1", or a folder from `cards-bench train`.
+
+    `describe(contexts, targets)` takes contexts as a listener does, and the index of each target. It gives n texts.
+    """
+    from cards_agents.rsa.checkpoints import find_speaker
+
+    return find_speaker(name)

@@ -121,7 +121,7 @@ class ReferenceRules(CompiledRules):
 
     def _select(self, source: StrPath | Corpus, split: str | None) -> Corpus:
         whole = source if isinstance(source, Corpus) else read_corpus(a_path("corpus", source))
-        corpus = whole.select(split, self.kind)
+        corpus = whole.select(split, self.kind, OBJECTS)
         if self.condition >= 0:
             corpus = corpus[corpus.condition == self.condition]
         if not len(corpus):

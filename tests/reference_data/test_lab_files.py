@@ -113,7 +113,7 @@ def test_every_colour_is_read_and_a_game_of_three_refuses_them(saved, objects):
     assert np.sort(hues).tolist() == list(range(0, 10 * objects, 10))
     assert (hues[rounds.target[0]], hues[rounds.clicked[0]]) == (0, 10)
     for corpus in (path, rounds):
-        with pytest.raises(InputError, match=f"has {objects} colours a round, but the games and training take 3"):
+        with pytest.raises(InputError, match=f"has {objects} colours a round, but the game has 3"):
             cards_env.make_game("ColorReference-v0", corpus=corpus)
 
 

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import cards_env
-from cards_agents import load_listener
+from cards_agents import load_listener, load_speaker
 from cards_agents.rsa.checkpoints import GAMES, SHIPPED, weights
 from cards_agents.rsa.mcdowell.lstm import LstmMeaning
 from cards_agents.rsa.model import write_tensors
@@ -136,3 +136,19 @@ def test_agents_on_threads_act_as_they_do_alone():
 def test_the_shipped_weights_are_small():
     assert weights(SHIPPED, "attentive").stat().st_size < 10e6
     assert sum(path.stat().st_size for path in SHIPPED.iterdir()) < 18e6
+
+
+@pytest.mark.parametrize("k", [2, 10])
+@pytest.mark.parametrize(("speaks", "listens"), [("s0", "l0"), ("s1", "l1"), ("attentive", "attentive")])
+def test_any_number_of_objects(speaks, listens, k):
+    colors = np.array([[[120, 90, 50], *([250 + 10 * other, 80, 50] for other in range(k - 1))]] * 6)
+    for contexts in (colors, colors[:, :, None].repeat(9, axis=2)):
+        texts = load_speaker(speaks).describe(contexts[:, ::-1], [k - 1] * 6)
+        assert accuracy(listens, texts, contexts, 0) >= 0.5
+        assert load_speaker(speaks).describe(contexts[:0], []) == []
+
+
+@pytest.mark.parametrize(("targets", "message"), [([3], "3 is not one"), ([-1], "-1 is not"), (0, "shape"), ("x", "x")])
+def test_bad_targets_are_explained(targets, message):
+    with pytest.raises(InputError, match=f"from 0 to 2.*{message}"):
+        load_speaker("attentive").describe(np.zeros((1, 3, 3)), targets)

@@ -9,7 +9,7 @@ import pytest
 import torch
 
 import cards_env
-from cards_agents import load_listener
+from cards_agents import load_listener, load_speaker
 from cards_agents.rsa.checkpoints import GAMES, SHIPPED
 from cards_agents.rsa.mcdowell.lstm import LstmMeaning
 from cards_agents.rsa.model import load_cached, read_tensors
@@ -215,3 +215,14 @@ def test_the_omission_study_trains_both_ways_and_only_once(toy, tmp_path, monkey
     assert "Nothing was trained" in caplog.text
     with pytest.raises(InputError, match="other corpus"):
         attentive_omission.study(replace(toy, texts=toy.texts[::-1]), tmp_path, SHIPPED, 1, 1, "cpu")
+
+
+@pytest.mark.parametrize(("name", "k"), [("l1", 2), ("attentive", 10)])
+def test_a_corpus_of_another_number_of_colours_trains(toy, tmp_path, name, k):
+    order = (toy.target[:, None] + [0, *([1, 2] * 5)][:k]) % 3
+    objects, first = np.take_along_axis(toy.objects, order[..., None, None], axis=1), 0 * toy.target
+    corpus = replace(toy, objects=objects, target=first, clicked=first)
+    train(name, corpus, tmp_path, BRIEF, "color")
+    test = corpus.select("test", "color")
+    texts = load_speaker(tmp_path).describe(test.contexts, test.target)
+    assert load_listener(tmp_path).listen(texts, test.contexts).shape == (len(test), k)

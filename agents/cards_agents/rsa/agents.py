@@ -4,16 +4,10 @@ from pathlib import Path
 from typing import cast
 
 import numpy as np
-import torch
 
 from cards_agents.rsa.attentive import evidence
 from cards_agents.rsa.attentive.meaning import AttentiveMeaning
-from cards_agents.rsa.attentive.phrasebook import Phrasebook
-from cards_agents.rsa.checkpoints import SHIPPED, is_unfinished, open_listener, open_model
-from cards_agents.rsa.listener import ROUNDS_AT_ONCE, alternatives
-from cards_agents.rsa.mcdowell.language_model import LanguageModel
-from cards_agents.rsa.objects import features
-from cards_agents.rsa.reasoning import RSA
+from cards_agents.rsa.checkpoints import SHIPPED, is_unfinished, open_listener, open_speaker
 from cards_env.agents import BatchAgent
 from cards_env.core.game import Game
 from cards_env.errors import CannotPlay
@@ -24,7 +18,7 @@ from cards_env.reference.game import LISTENER, SPEAKER
 
 
 class _Player(BatchAgent):
-    """Listens through `open_listener(name)`, and speaks through `describe`."""
+    """Listens through `open_listener(name)`, and speaks through `open_speaker(name)`."""
 
     name: str
     seats: tuple[str, ...]
@@ -44,7 +38,11 @@ class _Player(BatchAgent):
         if seat == LISTENER:
             self.listener = open_listener(self.name, self.folder, [game.kind])
         else:
-            self.open_speaker()
+            self.speaker = open_speaker(self.name, self.folder, [game.kind])
+            if game.kind not in self.speaker.kinds:
+                raise CannotPlay(
+                    f"The speaker in {self.folder} saw too few grid rounds to learn how to point at a cell."
+                )
 
     def reset_batch(self, fresh: np.ndarray, rng: np.random.Generator) -> None:
         super().reset_batch(fresh, rng)
@@ -56,20 +54,17 @@ class _Player(BatchAgent):
         acting = live & (observations["my_turn"][:, 0] > 0)
         seen = {key: array[acting] for key, array in observations.items()}
         if acting.any() and self.seat == LISTENER:
-            self.beliefs = np.full((len(live), self.game.secrets), 1 / self.game.secrets)
-            texts = self.game.texts(seen)
-            self.beliefs[acting] = self.listener.listen(texts, self.game.contexts(seen), self.rng)
+            texts, contexts = self.game.texts(seen), self.game.contexts(seen)
+            self.beliefs = np.full((len(live), contexts.shape[1]), 1 / contexts.shape[1])
+            self.beliefs[acting] = self.listener.listen(texts, contexts, self.rng)
             self.cut[acting] += self.listener.meanings[self.game.kind].vocabulary.is_cut(texts)
             actions = self.beliefs.argmax(axis=1)
         elif acting.any():
             actions[acting] = encode(self.describe(self.game.contexts(seen), self.game.targets(seen)))
         return actions
 
-    def open_speaker(self) -> None:
-        raise NotImplementedError
-
     def describe(self, contexts: np.ndarray, targets: np.ndarray) -> list[str]:
-        raise NotImplementedError
+        return self.speaker.describe(contexts, targets, self.rng)
 
 
 class L0(_Player):
@@ -89,34 +84,11 @@ class S0(_Player):
 
     name, seats = "s0", (SPEAKER,)
 
-    def open_speaker(self) -> None:
-        self.s0 = open_model(LanguageModel, self.folder, "s0", self.game.kind)
-
-    def describe(self, contexts: np.ndarray, targets: np.ndarray) -> list[str]:
-        objects = features(contexts[np.arange(len(targets)), targets][:, None])
-        return self.s0.vocabulary.decode(self.s0.sample(objects, 1, self.rng)[:, 0, 0].numpy())
-
 
 class S1(_Player):
     """McDowell and Goodman's pragmatic speaker: chooses among s0's samples by how well they would be understood."""
 
     name, seats = "s1", (SPEAKER,)
-
-    def open_speaker(self) -> None:
-        listener = open_listener("l1", self.folder, [self.game.kind])
-        self.meaning, self.s0 = listener.meanings[self.game.kind], listener.s0[self.game.kind]
-        self.rsa = RSA(listener.alpha)
-
-    @torch.no_grad()
-    def describe(self, contexts: np.ndarray, targets: np.ndarray) -> list[str]:
-        texts, at_once = [], ROUNDS_AT_ONCE["cpu"]
-        for start in range(0, len(targets), at_once):
-            objects, target = features(contexts[start : start + at_once]), targets[start : start + at_once]
-            candidates, rows = alternatives(self.meaning, self.s0, objects, self.rng), np.arange(len(target))
-            s1 = self.rsa.speaker(self.meaning(candidates, objects)).numpy()[rows, :, target]
-            chosen = (s1 + self.rng.gumbel(size=s1.shape)).argmax(axis=1)
-            texts += self.meaning.vocabulary.decode(candidates.numpy()[rows, chosen])
-        return texts
 
 
 class Attentive(_Player):
@@ -138,11 +110,3 @@ class Attentive(_Player):
         if self.seat != LISTENER:
             raise AttributeError(f"attentive judges messages as {LISTENER}, not as {self.seat}.")
         return cast(AttentiveMeaning, self.listener.meanings[self.game.kind])
-
-    def open_speaker(self) -> None:
-        self.phrasebook = open_model(Phrasebook, self.folder, "phrasebook")
-        if self.game.kind == "grid" and not any(self.phrasebook.frames):
-            raise CannotPlay(f"The speaker in {self.folder} saw too few grid rounds to learn how to point at a cell.")
-
-    def describe(self, contexts: np.ndarray, targets: np.ndarray) -> list[str]:
-        return self.phrasebook.describe(contexts, targets, self.rng)

@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from cards_agents.rsa.attentive.meaning import AttentiveMeaning
+from cards_agents.rsa.attentive.phrasebook import Phrasebook
 from cards_agents.rsa.listener import Listener
 from cards_agents.rsa.mcdowell.language_model import LanguageModel
 from cards_agents.rsa.mcdowell.lstm import LstmMeaning
 from cards_agents.rsa.model import Meaning, Model, load_cached
+from cards_agents.rsa.speaker import AttentiveSpeaker, LiteralSpeaker, PragmaticSpeaker, Speaker
 from cards_env.errors import InputError, unknown
 from cards_env.files.checkpoint import MANIFEST, read_manifest
 from cards_env.files.storage import StrPath
@@ -18,6 +20,7 @@ from cards_env.reference.contexts import KINDS
 SHIPPED = Path(__file__).parent / "weights"
 GAMES = {"color": "ColorReference-v0", "grid": "GridReference-v0"}
 LISTENERS = ("l0", "l1", "attentive")
+SPEAKERS = {"s0": "s0", "l1": "s1", "attentive": "attentive"}  # by the agent whose training makes each
 M = TypeVar("M", bound=Model)
 
 log = logging.getLogger(__name__)
@@ -53,16 +56,32 @@ def open_listener(name: str, folder: Path = SHIPPED, kinds: Sequence[str] = KIND
     return Listener(meanings, {kind: open_model(LanguageModel, folder, "s0", kind) for kind in kinds}, record["alpha"])
 
 
+def open_speaker(name: str, folder: Path = SHIPPED, kinds: Sequence[str] = KINDS) -> Speaker:
+    if name == "attentive":
+        return AttentiveSpeaker(open_model(Phrasebook, folder, "phrasebook"))
+    if name == "s0":
+        return LiteralSpeaker({kind: open_model(LanguageModel, folder, "s0", kind) for kind in kinds})
+    return PragmaticSpeaker(open_listener("l1", folder, kinds))
+
+
 def find_listener(name: StrPath) -> Listener:
-    if name in LISTENERS:
-        return open_listener(str(name))
+    return open_listener(*_find("listener", name, {agent: agent for agent in LISTENERS}))
+
+
+def find_speaker(name: StrPath) -> Speaker:
+    return open_speaker(*_find("speaker", name, SPEAKERS))
+
+
+def _find(role: str, name: StrPath, players: Mapping[str, str]) -> tuple[str, Path, Sequence[str]]:
+    """A player's name, its weights and its kinds of round. `players` gives the player in each agent's checkpoint."""
+    if name in players.values():
+        return str(name), SHIPPED, KINDS
     if not (Path(name) / MANIFEST).is_file():
-        raise unknown("listener", str(name), [*LISTENERS, "or a folder from `cards-bench train`"])
+        raise unknown(role, str(name), [*players.values(), "or a folder from `cards-bench train`"])
     manifest = read_manifest(Path(name))
     kinds = [kind for kind, game in GAMES.items() if game in manifest["games"].values()]
-    if (agent := manifest["agent"]) not in LISTENERS or not kinds:
-        raise InputError(f"The checkpoint {name} holds {agent}, which is not one of {', '.join(LISTENERS)}.")
-    listener = open_listener(agent, Path(name), kinds)
+    if (agent := manifest["agent"]) not in players or not kinds:
+        raise InputError(f"The checkpoint {name} holds {agent}, which is not one of {', '.join(players)}.")
     if is_unfinished(manifest):
         log.warning("The training in %s is unfinished.", name)
-    return listener
+    return players[agent], Path(name), kinds

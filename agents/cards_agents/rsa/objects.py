@@ -29,6 +29,21 @@ def check_contexts(contexts: ArrayLike) -> tuple[str, np.ndarray]:
     return "color" if hsl.ndim == 3 else "grid", hsl
 
 
+def check_targets(targets: ArrayLike, contexts: np.ndarray) -> np.ndarray:
+    """A user's targets, as indices into the objects of `contexts`."""
+    n, k = contexts.shape[:2]
+    needed = f"Targets are {n:,} whole numbers from 0 to {k - 1}, one for each context"
+    try:
+        indices = np.asarray(targets, float)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{needed}: {error}") from None
+    if indices.shape != (n,):
+        raise InputError(f"{needed}, not an array of shape {indices.shape}.")
+    if not (good := np.isin(indices, np.arange(k))).all():
+        raise InputError(f"{needed}. {indices[~good][0]:g} is not one.")
+    return indices.astype(np.int64)
+
+
 def features(contexts: np.ndarray, device: torch.device | str = "cpu") -> Tensor:
     """(n, k, cells, FEATURES), each in -1..1: CIELAB as the paper scales it, then sRGB and saturation."""
     hsl = (contexts[:, :, None] if contexts.ndim == 3 else contexts).astype(np.int64)

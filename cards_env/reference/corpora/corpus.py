@@ -61,13 +61,10 @@ class Corpus:
         """The objects as a listener takes them: (n, objects, 3) for colours, and otherwise (n, objects, 9, 3)."""
         return self.objects[:, :, 0] if (self.kind == "color").all() else self.objects
 
-    def select(self, split: str | None = None, kind: str | None = None, objects: int | None = 3) -> "Corpus":
-        """The rounds for a game or a training that takes this many `objects` a round. None takes any number."""
+    def select(self, split: str | None = None, kind: str | None = None, objects: int | None = None) -> "Corpus":
+        """The rounds of a split and a kind. With `objects`, a corpus of any other number of objects is refused."""
         if objects is not None and objects != (held := self.objects.shape[1]):
-            raise InputError(
-                f"The corpus has {held} colours a round, but the games and training take {objects}. "
-                "cards_env.reference.read_corpus reads it whole, for code of your own."
-            )
+            raise InputError(f"The corpus has {held} colours a round, but the game has {objects}.")
         keep = np.ones(len(self), bool)
         for name, value, choices in [("split", split, SPLITS), ("kind", kind, KINDS)]:
             if value is not None:
@@ -97,7 +94,7 @@ def read_corpus(path: StrPath, split: str | None = None, kind: str | None = None
         notify(f"Broken rounds left out of the corpus {path}: {len(left_out):,}.{listed(left_out)}")
     texts = unpack_texts(arrays.pop("text_bytes"), arrays.pop("text_ends"))
     whole = Corpus(texts=texts, left_out=left_out, **arrays)
-    if not len(chosen := whole.select(split, kind, objects=None)):
+    if not len(chosen := whole.select(split, kind)):
         parts = sorted({f"{kind} {split}" for kind, split in zip(whole.kind, whole.split, strict=True)})
         wanted = " ".join(filter(None, [kind, split, "rounds"]))
         raise InputError(f"The corpus {path} has no {wanted}. It has: {', '.join(parts) or 'nothing'}.")

@@ -35,7 +35,8 @@ class Composer:
     def __init__(self, colors: Corpus, book: Phrasebook) -> None:
         colors = colors[colors.correct]
         self.colors = ColorComposer(book, colors.texts)
-        order = (colors.target[:, None] + np.arange(3)) % 3
+        k = colors.objects.shape[1]
+        order = (colors.target[:, None] + np.minimum(np.arange(3), k - 1)) % k
         triples = np.take_along_axis(colors.objects[:, :, 0], order[..., None], axis=1)
         names = [text.lower().strip(" .!") for text in colors.texts]
         self.phrases = [

@@ -48,7 +48,13 @@ def train_attentive(
     def epoch(kind: str, rng: np.random.Generator) -> Iterator[tuple[str, TrainingBatch]]:
         examples = mirror(real[kind], rng) if mirror and kind == "grid" else real[kind]
         texts, contexts = composer.compose(kind, int(COMPOSED[kind] * len(examples.target)), rng)
-        examples = examples.extended(meaning.vocabulary.encode(texts), contexts)
+        yield from batches_of(kind, examples, rng)
+        if texts:
+            yield from batches_of(
+                kind, TrainingBatch(meaning.vocabulary.encode(texts), contexts, np.zeros(len(texts), int)), rng
+            )
+
+    def batches_of(kind: str, examples: TrainingBatch, rng: np.random.Generator) -> Iterator[tuple[str, TrainingBatch]]:
         examples = replace(examples, contexts=jitter(examples.contexts, rng))
         lengths = (examples.tokens != PAD).sum(axis=1) * rng.lognormal(0, 0.1, len(examples.tokens))
         for rows in np.array_split(lengths.argsort(), -(-len(lengths) // schedule.batch_size)):  # little padding
