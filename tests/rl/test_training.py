@@ -1,6 +1,7 @@
 import json
 import shlex
 import sys
+from itertools import product
 from pathlib import Path
 from unittest import mock
 
@@ -37,15 +38,17 @@ def weights(folder):
     return files.read_tensors(folder / files.POLICIES)[0]
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
-@pytest.mark.parametrize("name", [*cards_env.games(), *TOYS])
+@pytest.mark.parametrize(
+    ("algorithm", "name"),
+    [case for case in product(ALGORITHMS, [*cards_env.games(), *TOYS]) if case != ("dqn", "SixCards-v0")],
+)
 @pytest.mark.usefixtures("toys")
 def test_every_algorithm_trains_on_every_game_and_never_takes_a_masked_action(algorithm, name, tmp_path, monkeypatch):
     put, permitted = Actions.put, []
 
     def watched(checker, seat, actions, *games):
-        if np.ndim(actions) == 1:
-            permitted.extend(checker.masks(seat)[np.arange(len(actions)), actions])
+        first_numbers = np.reshape(actions, (len(actions), -1))[:, 0]
+        permitted.extend(checker.masks(seat)[np.arange(len(actions)), first_numbers])
         put(checker, seat, actions, *games)
 
     monkeypatch.setattr(Actions, "put", watched)
@@ -219,6 +222,7 @@ CORPUS = f"gameid,roundNum,condition,role,contents,{COLORS}\n" + "".join(
     f"g{game},1,far,speaker,WORD,target,5,90,50,distr1,120,80,50,distr2,240,80,50\n" for game in range(9)
 )
 PARTNER = """
+from itertools import product
 from pathlib import Path
 
 class Fixed:
@@ -322,6 +326,7 @@ def test_a_corpus_trains_on_its_training_split_beside_its_speakers(corpus_path):
         ({"game": "ColorReference-v0", "symbols": 4, "partner": "self"}, "cannot share a policy"),
         ({"game": "ColorReference-v0", "symbols": 4, "settings": {"shaping": {"found": 1}}}, "takes no shaping"),
         ({"game": "ColorReference-v0", "symbols": 4, "message_length": 2, "algorithm": "dqn"}, "message_length=1"),
+        ({"game": "SixCards-v0", "algorithm": "dqn"}, "several numbers. Use ppo"),
     ],
 )
 def test_a_bad_request_is_refused_before_anything_is_written(arguments, message, tmp_path):

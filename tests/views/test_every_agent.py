@@ -8,8 +8,9 @@ from cards_env import CannotPlay
 from cards_env.agents import installed_agents, make_batch_agent
 
 SEATS = {(name, seat) for name in cards_env.games() for seat in cards_env.make_game(name).seats}
-PLAYERS, SPEAKERS, LISTENERS = (
-    {place for place in SEATS if place[1].startswith(role)} for role in ("player", "speaker", "listener")
+PLAYERS = {place for place in SEATS if place[0] in ("Cards-v0", "CardsMaze-v0")}
+SPEAKERS, LISTENERS = (
+    {(name, seat) for name in ("ColorReference-v0", "GridReference-v0")} for seat in ("speaker_0", "listener_0")
 )
 CLAIMS = {
     "random": SEATS,

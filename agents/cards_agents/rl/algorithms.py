@@ -36,7 +36,10 @@ def _ppo_arguments(settings: Settings, env: VecEnv) -> dict[str, Any]:
 
 def _dqn_arguments(settings: Settings, env: VecEnv) -> dict[str, Any]:
     if not isinstance(env.action_space, spaces.Discrete):
-        raise InputError("DQN picks one of a list of actions, so a speaker needs message_length=1. PPO takes any.")
+        raise InputError(
+            "DQN picks one of a list of actions, but an action here is several numbers. Use ppo, or give a speaker of "
+            "symbols message_length=1."
+        )
     return {
         "train_freq": settings.rollout,
         "batch_size": settings.minibatch,

@@ -16,7 +16,12 @@ FORBIDDEN = -1e8
 
 
 def _masked(values: torch.Tensor, mask: torch.Tensor | None) -> torch.Tensor:
-    return values if mask is None else values.masked_fill(mask == 0, FORBIDDEN)
+    """What the mask does not cover is allowed, such as all but the first number of an action."""
+    if mask is None:
+        return values
+    if uncovered := values.shape[-1] - mask.shape[-1]:
+        mask = torch.nn.functional.pad(mask, (0, uncovered), value=1)
+    return values.masked_fill(mask == 0, FORBIDDEN)
 
 
 class Choices:
