@@ -107,7 +107,7 @@ def test_crossplay_and_training_seeds_follow_from_the_rows(cli):
     Path("s.toml").write_text(f'[training_seeds]\nmethod = ["truthful", "liar"]\n{game}')
     assert "over training seeds" in cli("run", "--suite", "s.toml", "--out", "a").out
     results = read_run("a")
-    moves = results.episodes.groupby("team")["moves"].mean()
+    moves = results.episodes.groupby("team", observed=True)["moves"].mean()
     strangers = moves[["mute,liar", "liar,mute", "mute,truthful", "truthful,mute"]].mean()
     gap = results.crossplay.set_index("agent").loc["mute", "moves_gap"]
     assert len(moves) == 9 and gap == pytest.approx(moves["mute,mute"] - strangers)
