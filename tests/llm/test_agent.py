@@ -12,6 +12,7 @@ from cards_bench import read_run
 from cards_bench.episodes import play
 from cards_env import CannotPlay, InputError
 from llm.answers import KEY, completion
+from toy_games import toys  # noqa: F401
 
 LISTENS = ["run", "ColorReference-v0", "--team", "random,llm", "-o", "symbols=2", "--channel", "open"]
 
@@ -28,6 +29,27 @@ def test_a_model_that_reads_the_prompts_wins_and_a_rerun_is_free(mock):
     rows = play("ColorReference-v0", "llm,llm", 12)
     assert rows["success"].all() and not rows[["unparsed_0", "unparsed_1"]].any(axis=None) and len(mock.requests) == 24
     assert play("ColorReference-v0", "llm,llm", 12).equals(rows) and len(mock.requests) == 24
+
+
+@pytest.mark.usefixtures("toys")
+def test_a_listener_asks_back_and_hears_the_answer(mock):
+    def answer(body):
+        prompt = body["messages"][1]["content"]
+        heard = re.search(r'message: "(.*)"', prompt)[1]
+        if number := re.search(r"number: \[(\d)\]", prompt):
+            return completion(f"It asked. Move: say {number[1] if heard == 'Which?' else 'guess'}")
+        return completion("Move: say Which?" if heard == "guess" else f"Move: {heard}")
+
+    mock.answer = answer
+    assert play("AskBack-v0", "llm,llm", 6)["reward"].tolist() == pytest.approx([0.9] * 6)
+
+
+@pytest.mark.usefixtures("toys")
+def test_the_model_is_asked_only_on_its_turns_when_they_follow_no_cycle(mock, monkeypatch):
+    monkeypatch.setenv("CARDS_LLM_TEMPERATURE", "1")  # so that no two turns share a cached reply
+    mock.answer = lambda body: completion("Move: 1")
+    rows = play("HigherLower-v0", "llm,llm", 6)
+    assert len(mock.requests) == rows["moves"].sum() == 18 and not rows[["unparsed_0", "unparsed_1"]].any(axis=None)
 
 
 def test_games_are_sent_at_once(mock):
