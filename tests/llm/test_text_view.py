@@ -149,7 +149,7 @@ def test_colours_go_as_numbers_or_as_a_picture():
 
     _, view, seen = seated("GridReference-v0", "listener_0", "picture")
     shown = {colour for _, colour in view.picture(seen).getcolors(100_000)}
-    assert shown >= set(map(tuple, view.rgb(seen).reshape(-1, 3).tolist()))
+    assert shown >= set(map(tuple, view.game.rgb(seen).reshape(-1, 3).tolist()))
     assert "hsl" not in view.prompt(seen) and "The target is" not in view.prompt(seen)
 
 
