@@ -65,5 +65,6 @@ register(
 register(
     "SixCards-v0",
     "cards_env.cards.six.rules:SixCardsRules",
+    bound="cards_agents.six.telepathic:telepathic_moves",
 )
 register_plugins()

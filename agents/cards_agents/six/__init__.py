@@ -1,0 +1,1 @@
+"""Players of SixCards: `collector`, the silent `solo`, and a telepathic team."""
