@@ -63,6 +63,18 @@ register(
     page="cards_env.reference.page:ReferencePage",
 )
 register(
+    "ColorDialog-v0",
+    "cards_env.reference.dialog.rules:ColorDialogRules",
+    seat="listener_0",
+    features="cards_agents.rl.features:reference_features",
+)
+register(
+    "GridDialog-v0",
+    "cards_env.reference.dialog.rules:GridDialogRules",
+    seat="listener_0",
+    features="cards_agents.rl.features:reference_features",
+)
+register(
     "SixCards-v0",
     "cards_env.cards.six.rules:SixCardsRules",
     bound="cards_agents.six.telepathic:telepathic_moves",

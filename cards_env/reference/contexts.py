@@ -1,4 +1,4 @@
-"""Triples of colours, drawn as they were for the people who played.
+"""Sets of colours for the objects of a round. Triples are drawn as they were for the people who played.
 
 Hue (0-359) and saturation (0-99) are uniform and lightness is 50. In a *close* triple all three pairs are near, and in
 a *far* one all are far. In a *split* triple the first distractor is near the target, and the second is far from both.
@@ -21,6 +21,13 @@ FAR = {"color": 21, "grid": 20}  # and beyond
 POOL_SIZE = 250_000
 POOL_SEED = 2019
 POOL_FORMAT = 1
+SET_POOL_SIZE = 100_000  # for any other number of objects, and for the dialog games
+TRIES = 1000  # at one colour of a set, before the set is begun again
+
+
+def _palette() -> np.ndarray:
+    hue, saturation = np.divmod(np.arange(360 * 100), 100)
+    return np.stack([hue, saturation, np.full_like(hue, 50)], axis=1).astype(np.int16)
 
 
 @cache
@@ -33,8 +40,7 @@ def triple_pool(kind: str) -> np.ndarray:
     one_of("kind", kind, KINDS)
 
     def compute() -> Arrays:
-        hue, saturation = np.divmod(np.arange(360 * 100), 100)
-        palette = np.stack([hue, saturation, np.full_like(hue, 50)], axis=1).astype(np.int16)
+        palette = _palette()
         lab, rng = hsl_to_lab(palette), np.random.default_rng([POOL_SEED, KINDS.index(kind)])
         far = (FAR[kind], math.inf)
         near = (NEAR[0], float(NEAR[1]))
@@ -45,6 +51,60 @@ def triple_pool(kind: str) -> np.ndarray:
 
     key = digest(POOL_FORMAT, kind, NEAR, FAR[kind], POOL_SIZE, POOL_SEED)
     return cached_arrays(f"{kind}-triples", key, compute)["triples"]
+
+
+def paper_pool(kind: str, objects: int) -> np.ndarray:
+    """As `triple_pool`, for any number of objects. In a split set, half of the distractors are near the target."""
+    if objects == 3:
+        return triple_pool(kind)
+    near = np.arange(objects) < np.array([objects, 1 + objects // 2, 0])[:, None]  # (condition, object)
+    both_near = near[:, :, None] & near[:, None, :]
+    return np.stack([set_pool(np.where(pairs[..., None], NEAR, (FAR[kind], math.inf))) for pairs in both_near])
+
+
+def set_pool(bounds: np.ndarray) -> np.ndarray:
+    """Independent sets, int16 (SET_POOL_SIZE, object, HSL). `bounds` (object, object, 2) limits their distances."""
+
+    def compute() -> Arrays:
+        palette, sets = _palette(), np.empty((SET_POOL_SIZE, len(bounds)), np.int32)
+        _draw_sets(sets, hsl_to_lab(palette), bounds.astype(float), np.random.default_rng(POOL_SEED))
+        return {"sets": palette[sets]}
+
+    key = digest(POOL_FORMAT, bounds.tolist(), SET_POOL_SIZE, POOL_SEED, TRIES)
+    return cached_arrays("color-sets", key, compute)["sets"]
+
+
+@numba.njit(cache=True)
+def _draw_sets(out: np.ndarray, lab: np.ndarray, bounds: np.ndarray, rng: np.random.Generator) -> None:
+    """Fills each row of `out` with rows of `lab`, one by one. Each is uniform among those that suit the rest."""
+    for colors in out:
+        found = tries = 0
+        while found < len(colors):
+            colors[found] = int(rng.random() * len(lab))
+            tries += 1
+            if _suits(lab, colors, found, bounds):
+                found, tries = found + 1, 0
+            elif tries == TRIES:
+                found = tries = 0
+
+
+@numba.njit(cache=True)
+def _suits(lab: np.ndarray, colors: np.ndarray, new: int, bounds: np.ndarray) -> bool:
+    for old in range(new):
+        if _surely_beyond(lab[colors[old]], lab[colors[new]], bounds[old, new, 1] + 0.5):
+            return False
+    for old in range(new):
+        if not bounds[old, new, 0] <= np.rint(distance(lab[colors[old]], lab[colors[new]])) <= bounds[old, new, 1]:
+            return False
+    return True
+
+
+@numba.njit(cache=True)
+def _surely_beyond(one: np.ndarray, other: np.ndarray, limit: float) -> bool:
+    """By a quick lower bound on `distance`: it takes CIEDE2000's weights and its rotation term at their worst."""
+    chroma = (math.sqrt(2.25 * one[1] ** 2 + one[2] ** 2) + math.sqrt(2.25 * other[1] ** 2 + other[2] ** 2)) / 2
+    across = ((one[1] - other[1]) ** 2 + (one[2] - other[2]) ** 2) / (1 + 0.045 * chroma) ** 2
+    return ((one[0] - other[0]) / 1.75) ** 2 + 0.13 * across > limit**2
 
 
 @numba.njit(cache=True)

@@ -1,5 +1,6 @@
 """One moment of a round, as a spectator or one seat knows it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,12 @@ class Scene:
     target: int | None
     heard: str | None
     picked: int | None
+    talk: Sequence[str] = ()  # in a dialog: the speaker's and the listener's texts in turn
+    most_turns: int = 0  # that `talk` can come to have
+
+    def lines(self) -> list[tuple[str, str]]:
+        """Each turn of the talk, as who spoke and the words on one line."""
+        return [(("speaker", "listener")[turn % 2], " ".join(text.split())) for turn, text in enumerate(self.talk)]
 
     def caption(self, position: int) -> str:
         return ", ".join(["target"] * (position == self.target) + ["picked"] * (position == self.picked))
@@ -24,4 +31,5 @@ class Scene:
             for row in self.rgb.swapaxes(0, 1)
         ]
         captions = " ".join(f"{position} {self.caption(position):<15}" for position in range(len(self.rgb)))
-        return "\n".join([*rows, captions.rstrip(), *[f"heard: {self.heard!r}"] * (self.heard is not None)])
+        heard = [] if self.heard is None else [("heard", self.heard)]
+        return "\n".join([*rows, captions.rstrip(), *(f"{who}: {text!r}" for who, text in heard + self.lines())])

@@ -4,7 +4,7 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from cards_env.files.storage import Arrays
-from cards_env.reference.game import LISTENER, OBJECTS, SPEAKER, ReferenceGame
+from cards_env.reference.game import LISTENER, SPEAKER, ReferenceGame
 from cards_env.text import WIDTH
 from cards_env.views.text import TextView
 
@@ -15,6 +15,7 @@ CELL_NAMES = [
     "top left", "top middle", "top right", "middle left", "center", "middle right", "bottom left", "bottom middle",
     "bottom right",
 ]  # fmt: skip
+COUNTS = dict(enumerate(["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"], 2))
 NAMED = re.compile(r"^(?:colou?r|grid) ", re.IGNORECASE)
 
 
@@ -29,28 +30,43 @@ class ReferenceTextView(TextView):
     def speaks_text(self) -> bool:
         return self.seat == SPEAKER and not self.game.symbols
 
+    @property
+    def role(self) -> str:
+        return self.seat.removesuffix("_0")
+
+    def who_sees_what(self) -> str:
+        objects = f"{COUNTS[self.game.objects]} {'colours' if self.game.cells == 1 else '3×3 grids of colours'}"
+        if self.game.speaker_sees == "target":
+            return f"A listener sees {objects}. A speaker sees only one of them, which is the target."
+        shared = f"A speaker and a listener see the same {objects}, in different orders."
+        return f"{shared} The speaker knows which is the target."
+
     def rules(self) -> str:
-        objects = "three colours" if self.game.cells == 1 else "three 3×3 grids of colours"
-        message = "made of symbols that have no agreed meaning" if self.game.symbols else "in plain words"
-        return (
-            f"A speaker and a listener see the same {objects}, in different orders. The speaker knows which is the "
-            f"target, and sends one message, {message}. Both win if the listener then picks the target. "
-            f"You are the {'speaker' if self.seat == SPEAKER else 'listener'}."
+        game = self.game
+        message = "made of symbols that have no agreed meaning" if game.symbols else "in plain words"
+        sends = f"{self.who_sees_what().removesuffix('.')}, and sends one message, {message}."
+        noise = f"Each symbol turns into another with a chance of {game.noise:g}."
+        cost = f"A win is 1 point, and each symbol costs {game.message_cost:g}. {game.end_mark} ends a message."
+        extras = [noise] * bool(game.noise) + [cost] * bool(game.message_cost)
+        return " ".join(
+            [sends, "Both win if the listener then picks the target.", *extras, f"You are the {self.role}."]
         )
 
     def describe(self, observation: Arrays) -> str:
-        if self.colors == "picture":
-            lines = [f"The picture shows {self.noun}s 1, 2 and 3, from left to right."]
-        else:
-            objects = self.game.contexts(observation).reshape(OBJECTS, -1, 3).tolist()
+        objects = self.game.contexts(observation).reshape(-1, self.game.cells, 3).tolist()
+        if self.colors != "picture":
             lines = [f"{self.noun.title()} {number}: {_in_numbers(cells)}" for number, cells in enumerate(objects, 1)]
+        elif earlier := ", ".join(map(str, range(1, len(objects)))):
+            lines = [f"The picture shows {self.noun}s {earlier} and {len(objects)}, from left to right."]
+        else:
+            lines = [f"The picture shows {self.noun} 1."]
         if self.seat == SPEAKER:
             lines.append(f"The target is {self.noun} {self.game.targets(observation) + 1}.")
-        elif heard := self.game.heard(observation):
-            lines.append(f'The speaker says: "{heard}"')
-        else:
-            lines.append("The speaker says nothing.")
-        return "\n".join(lines)
+        return "\n".join(lines + self.talk(observation))
+
+    def talk(self, observation: Arrays) -> list[str]:
+        """What has been said so far, a line for each message."""
+        return [] if self.seat == SPEAKER else [quoted("The speaker says", self.game.heard(observation))]
 
     def picture(self, observation: Arrays) -> "Image | None":
         from cards_env.reference.picture import draw_objects
@@ -59,7 +75,7 @@ class ReferenceTextView(TextView):
 
     def moves(self, observation: Arrays) -> dict[str, int]:
         if self.seat == LISTENER:
-            return {str(position + 1): position for position in range(OBJECTS)}
+            return {str(position + 1): position for position in range(self.game.objects)}
         return super().moves(observation)
 
     def ask(self, observation: Arrays) -> str:
@@ -71,6 +87,11 @@ class ReferenceTextView(TextView):
         if self.speaks_text:
             return answer if 0 < len(answer.encode(errors="replace")) <= WIDTH else None
         return super().action(NAMED.sub("", answer), observation)
+
+
+def quoted(opening: str, text: str) -> str:
+    """On one line, so that no message can pass for another line of the prompt."""
+    return f'{opening}: "{words}"' if (words := " ".join(text.split())) else f"{opening} nothing."
 
 
 def _in_numbers(cells: list[list[int]]) -> str:

@@ -12,13 +12,15 @@ PLAYERS = {place for place in SEATS if place[0] in ("Cards-v0", "CardsMaze-v0")}
 SPEAKERS, LISTENERS = (
     {(name, seat) for name in ("ColorReference-v0", "GridReference-v0")} for seat in ("speaker_0", "listener_0")
 )
+DIALOGS = {place for place in SEATS if place[0] in ("ColorDialog-v0", "GridDialog-v0")}
+SPEAKERS |= {place for place in DIALOGS if place[1] == "speaker_0"}
 CLAIMS = {
     "random": SEATS,
     "ppo": PLAYERS | LISTENERS,
     "ppo-dialog": {place for place in PLAYERS if place[0] == "Cards-v0"},
-    "attentive": SPEAKERS | LISTENERS,
+    "attentive": SPEAKERS | LISTENERS | DIALOGS,
     **dict.fromkeys(["listenerbot", "dialogbot", "gricebot"], PLAYERS),
-    **dict.fromkeys(["l0", "l1"], LISTENERS),
+    **dict.fromkeys(["l0", "l1"], LISTENERS | (DIALOGS - SPEAKERS)),
     **dict.fromkeys(["s0", "s1"], SPEAKERS),
     **dict.fromkeys(["truthful", "liar", "babbler", "mute"], PLAYERS | SPEAKERS),
 }

@@ -5,9 +5,9 @@ from scipy.special import softmax
 
 from cards_env import BatchAgent, CannotPlay, Game, encode
 from cards_env.files.storage import Arrays
-from cards_env.reference import ReferenceGame
+from cards_env.reference import DialogGame, ReferenceGame
 from cards_env.reference.colors import hsl_to_lab
-from cards_env.reference.game import OBJECTS, SPEAKER
+from cards_env.reference.game import SPEAKER
 from cards_env.reference.text_view import CELL_NAMES
 
 COLOUR_WORDS = {  # model-written, with a typical hue and saturation for each
@@ -21,7 +21,10 @@ CARE = 4  # the weight on telling the objects apart, against a word's fit
 
 
 class ReferenceControl(BatchAgent):
-    """It owes nothing to the listeners' training, so their verdict on it is an independent one."""
+    """It owes nothing to the listeners' training, so their verdict on it is an independent one.
+
+    In a dialog it reads no question. It answers each with the best of its phrases that it has not yet said.
+    """
 
     game: ReferenceGame
 
@@ -40,10 +43,14 @@ class ReferenceControl(BatchAgent):
             return encode([""] * count)
         if self.manner == "babbler":
             return self.phrases[self.rng.integers(len(self.phrases), size=count)]
-        lab = hsl_to_lab(self.game.contexts(observations)).reshape(count, OBJECTS, -1, 1, 3)
-        fit = softmax(-np.linalg.norm(lab - self.typical, axis=-1) / VAGUENESS, axis=-1).reshape(count, OBJECTS, -1)
+        lab = hsl_to_lab(self.game.contexts(observations)).reshape(count, -1, self.game.cells, 1, 3)
+        fit = softmax(-np.linalg.norm(lab - self.typical, axis=-1) / VAGUENESS, axis=-1).reshape(
+            count, -1, len(self.phrases)
+        )
+        if self.game.speaker_sees == "target":  # it imagines another object, which every word fits as well
+            fit = np.concatenate([fit, np.full_like(fit, 1 / len(COLOUR_WORDS))], axis=1)
         rounds, targets = np.arange(count), self.game.targets(observations)
         share = fit[rounds, targets] / fit.sum(1)  # the target's, for each phrase
-        if self.manner == "liar":
-            return self.phrases[(fit.max(1) * (1 - share) ** CARE).argmax(1)]
-        return self.phrases[(fit[rounds, targets] * share**CARE).argmax(1)]
+        merit = fit.max(1) * (1 - share) ** CARE if self.manner == "liar" else fit[rounds, targets] * share**CARE
+        used = self.game.questions_asked(observations) if isinstance(self.game, DialogGame) else 0
+        return self.phrases[(-merit).argsort(1, kind="stable")[rounds, used]]

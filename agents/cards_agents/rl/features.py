@@ -12,7 +12,7 @@ from cards_agents.rl.words import SymbolReader, TextReader
 from cards_env import Game
 from cards_env.cards import CardsGame
 from cards_env.core.registry import registered
-from cards_env.reference.game import OBJECTS, SPEAKER
+from cards_env.reference.game import CELLS, MAX_OBJECTS, SPEAKER
 
 Tensors = dict[str, torch.Tensor]
 SIZE = 64  # of a word's vector
@@ -88,17 +88,26 @@ class CardsExtractor(CountsExtractor):
         return torch.cat([super().forward(observations), 2 * facts - 1], 1)
 
 
+def _count_objects(observation_space: spaces.Dict) -> int:
+    """A listener sees at least two, and two grids hold more colours than any round of single colours does."""
+    if "target" in observation_space.spaces:
+        return spaces.flatdim(observation_space["target"])
+    colours = spaces.flatdim(observation_space["objects"]) // 3
+    return colours if colours <= MAX_OBJECTS else colours // CELLS["grid"]
+
+
 class Cells(nn.Module):
     """Describes each cell of each object by its colour, and by how that differs from the same cell of the others."""
 
     def __init__(self, observation_space: spaces.Dict) -> None:
         super().__init__()
-        self.count = spaces.flatdim(observation_space["objects"]) // (3 * OBJECTS)
+        self.objects = _count_objects(observation_space)
+        self.count = spaces.flatdim(observation_space["objects"]) // (3 * self.objects)
         self.layers = nn.Sequential(nn.Linear(2 * (2 * HARMONICS + 2), CELL), nn.ReLU(), nn.Linear(CELL, CELL))
 
     def inputs(self, objects: torch.Tensor) -> torch.Tensor:
         """(n, objects, cells, inputs)"""
-        hue, saturation, lightness = objects.view(-1, OBJECTS, self.count, 3).split(1, -1)
+        hue, saturation, lightness = objects.view(-1, self.objects, self.count, 3).split(1, -1)
         angles = hue * torch.arange(1, HARMONICS + 1, device=hue.device) * 2 * torch.pi
         chroma = saturation.sqrt()
         colour = torch.cat([chroma * angles.cos(), chroma * angles.sin(), 4 * saturation - 2, 4 * lightness - 2], -1)
@@ -109,11 +118,15 @@ class ListenerExtractor(BaseFeaturesExtractor):
     """A reference game's listener, on text or symbols: a score for each object, and how sure the best one is.
 
     Each word asks for a colour and points at some cells. An object's score sums, over the words, how well those cells
-    answer. One network scores all the objects, so what it learns in one position holds in the others.
+    answer. One network scores all the objects, so what it learns in one position holds in the others. In a dialog
+    the scores add up over the description and the answers, and the number of questions left comes last.
     """
 
     def __init__(self, observation_space: spaces.Dict) -> None:
-        super().__init__(observation_space, OBJECTS + 1)
+        asks = "questions_left" in observation_space.spaces
+        super().__init__(observation_space, _count_objects(observation_space) + 1 + asks)
+        self.asks = asks
+        self.texts = [key for key in observation_space if key.startswith(("description", "answer"))] or ["message"]
         message = observation_space["message"]
         self.reader = TextReader(SIZE) if is_text(message) else SymbolReader(spaces.flatdim(message), SIZE)
         self.cells = Cells(observation_space)
@@ -122,14 +135,18 @@ class ListenerExtractor(BaseFeaturesExtractor):
         self.topic = nn.Linear(SIZE, self.cells.count)  # "top left" holds for the whole message
 
     def forward(self, observations: Tensors) -> torch.Tensor:
-        words = self.reader(observations["message"])
         cells = self.cells.layers(self.cells.inputs(observations["objects"]))  # (n, objects, cells, CELL)
+        scores = torch.stack([self._scores(observations[key], cells) for key in self.texts]).sum(0)
+        sureness = scores.detach().softmax(1).amax(1, keepdim=True)
+        left = [observations["questions_left"]] if self.asks else []
+        return torch.cat([scores - scores.mean(1, keepdim=True), sureness, *left], 1)
+
+    def _scores(self, messages: torch.Tensor, cells: torch.Tensor) -> torch.Tensor:
+        words = self.reader(messages)
         topic = words.total(self.topic(words.vectors), len(cells))
         where = (self.place(words.vectors) + topic[words.message]).softmax(1)  # (words, cells)
         asked = words.total((where[:, :, None] * self.query(words.vectors)[:, None]).flatten(1), len(cells))
-        scores = (cells.flatten(2) * asked[:, None]).sum(2)
-        sureness = scores.detach().softmax(1).amax(1, keepdim=True)
-        return torch.cat([scores - scores.mean(1, keepdim=True), sureness], 1)
+        return (cells.flatten(2) * asked[:, None]).sum(2)
 
 
 class SpeakerExtractor(BaseFeaturesExtractor):

@@ -12,6 +12,7 @@ import numpy as np
 from cards_env.errors import InputError
 from cards_env.reference.contexts import CONDITIONS
 from cards_env.reference.corpora.rounds import HSL_LIMITS, SPLITS, Reading, Round
+from cards_env.reference.game import MAX_OBJECTS
 
 SPLITS_FILE = "examples/games/splits/colorGrids_merged"
 ROUNDS_FOLDER = "examples/games/json/colorGrids/merged/sua_speaker"
@@ -72,14 +73,21 @@ def _read(source: Path, files: Iterable[tuple[PurePath, bytes]]) -> Reading:
             raise InputError(f"The corpus {source} is corrupt at {place}: {type(error).__name__} {error}.") from None
     if unsplit := {round_.game_id for round_ in rounds} - splits.keys():
         raise InputError(f"The corpus {source} does not list the game {min(unsplit)} in {SPLITS_FILE}.")
+    if len(counts := sorted({len(round_.objects) for round_ in rounds})) > 1:
+        raise InputError(f"The corpus {source} mixes rounds of {counts[0]} and of {counts[1]} objects.")
     return Reading([round_._replace(split=splits[round_.game_id]) for round_ in rounds])
 
 
 def _round(record: dict) -> Round:
     state = record["state"]["state"]
     objects = np.array([[cell["color"] for cell in thing["shapes"]] for thing in state["objs"]], np.int16)
-    if objects.shape != (3, 9, 3) or objects.min() < 0 or (objects > HSL_LIMITS).any():
-        raise ValueError("a round needs three objects of nine HSL colours")
+    places = range(len(objects))
+    if (
+        not 2 <= len(places) <= MAX_OBJECTS
+        or objects.shape[1:] != (9, 3)
+        or ((objects < 0) | (objects > HSL_LIMITS)).any()
+    ):
+        raise ValueError(f"a round needs 2 to {MAX_OBJECTS} objects of nine HSL colours")
     return Round(
         game_id=str(record["gameid"]),
         number=int(record["roundNum"]),
@@ -88,6 +96,6 @@ def _round(record: dict) -> Round:
         condition=CONDITIONS.index(state["condition"]["name"].lower()),
         messages=[utterance["contents"].strip() for utterance in record["utterances"]],
         objects=objects,
-        target=range(3).index(state["target"]),
-        clicked=range(3).index(state["listenerOrder"][range(3).index(record["action"]["action"]["lClicked"])]),
+        target=places.index(state["target"]),
+        clicked=places.index(state["listenerOrder"][places.index(record["action"]["action"]["lClicked"])]),
     )

@@ -11,11 +11,11 @@ from cards_env.files.tables import Cells, missing_columns, read_table, refuse
 from cards_env.reference.contexts import CONDITIONS
 from cards_env.reference.corpora.roles import find_roles
 from cards_env.reference.corpora.rounds import HSL_LIMITS, SPLITS, Reading, Round
+from cards_env.reference.game import MAX_OBJECTS
 
 if TYPE_CHECKING:
     import pandas as pd
 
-MAX_OBJECTS = 10
 MAX_BROKEN = 0.05  # of the rounds. More than this is no accident, and the rest may be misread too
 OBJECTS = ["click", *(f"alt{number}" for number in range(1, 100))]  # past the limit, so that no colour goes unseen
 FIRST_GAMES = ("1124-1", "2641-2", "5913-4")  # of train, dev and test in Monroe's own file

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 from cards_env.files.storage import Arrays
-from cards_env.reference.dealing import ORDERS, POSITIONS
 from cards_env.reference.game import LISTENER, SPEAKER, ReferenceGame
 from cards_env.reference.page.corpus import corpus_round, write_corpus
 from cards_env.reference.text_view import ReferenceTextView
@@ -36,12 +35,10 @@ class ReferencePage(Page):
         return view | {"target": int(self.game.targets(seen))} if speaks else view
 
     def see_hidden(self, rules: Any, belief: list[float] | None) -> None:
-        theirs = rules.state.listener_order[0]
-        mine = rules.state.speaker_order[0] if self.seat == SPEAKER else theirs
-        to_listener = POSITIONS[theirs, ORDERS[mine]].tolist()  # the listener's position for each of this seat's
+        to_listener, picked = rules.listener_positions(0, self.seat), rules.picked(0)
         self.hidden = {
             "target": to_listener.index(rules.secret[0]),
-            "picked": to_listener.index(rules.actions[LISTENER][0]) if rules.terminated[0] else None,
+            "picked": to_listener.index(picked) if picked in to_listener else None,
             "belief": belief and [belief[position] for position in to_listener],
         }
 

@@ -9,7 +9,7 @@ import numpy as np
 from cards_env.files.storage import write_text
 from cards_env.reference.corpora import ltprg
 from cards_env.reference.corpora.rounds import SPLITS
-from cards_env.reference.game import LISTENER, OBJECTS
+from cards_env.reference.game import LISTENER
 from cards_env.reference.rules import ReferenceRules
 
 
@@ -17,15 +17,16 @@ def corpus_round(rules: ReferenceRules, game_id: str, number: int) -> dict[str, 
     """The finished round as the listener had it. None where nothing was heard."""
     if not (text := rules.game.texts(rules.observations[LISTENER])[0].strip()):
         return None
-    colours = rules.game.contexts(rules.observations[LISTENER])[0].reshape(OBJECTS, -1, 3)
+    colours = rules.game.contexts(rules.observations[LISTENER])[0].reshape(rules.game.objects, -1, 3)
     source = next(name for name, kind in ltprg.SOURCES.items() if kind == rules.kind)
     state = {
         "objs": [
-            {"shapes": [{"color": hsl} for hsl in cells]} for cells in np.broadcast_to(colours, (3, 9, 3)).tolist()
+            {"shapes": [{"color": hsl} for hsl in cells]}
+            for cells in np.broadcast_to(colours, (len(colours), 9, 3)).tolist()
         ],
         "condition": {"source": source, "name": str(rules.labels()["condition"][0])},
         "target": int(rules.secret[0]),
-        "listenerOrder": list(range(OBJECTS)),
+        "listenerOrder": list(range(rules.game.objects)),
     }
     return {
         "gameid": game_id,

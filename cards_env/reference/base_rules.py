@@ -1,0 +1,108 @@
+"""What the rules of all four reference games share: the deal, the speaker's text, and the pictures."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from cards_env.core.kernels import BOOL, INDEX, CompiledRules, bind
+from cards_env.files.storage import Arrays
+from cards_env.reference import dealing
+from cards_env.reference.dealing import Scratch, Source, State, Turn
+from cards_env.reference.game import LISTENER, SPEAKER, ReferenceGame
+from cards_env.reference.scene import Scene
+from cards_env.text import decode, encode
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+class BaseRules(CompiledRules):
+    """A subclass's `kernels` have a `deal`, from `bind_deal`, and a `step`."""
+
+    kind: str
+    game: ReferenceGame
+
+    def __init__(self, game: ReferenceGame, num_envs: int) -> None:
+        super().__init__(game, num_envs)
+        speaker, listener = self.observations[SPEAKER], self.observations[LISTENER]
+        for seen in (speaker, listener):
+            seen["objects"][:, 2::3] = dealing.LIGHTNESS * dealing.SCALE[2]
+        if game.speaker_sees == "all":
+            dealt = speaker["objects"], speaker["target"]
+        else:  # the deal is the same, and the speaker is shown a part of it
+            dealt = listener["objects"].copy(), np.zeros((num_envs, game.objects), np.uint8)
+            speaker["target"][:] = 1
+        turn = Turn(speaker["my_turn"], listener["my_turn"], np.zeros(num_envs, bool), self.status)
+        keys, condition = (np.zeros(num_envs, np.int64) for _ in range(2))
+        positions = (np.zeros((num_envs, game.objects), np.int8) for _ in range(2))
+        self.state = State(turn, keys, *positions, condition, *dealt, listener["objects"], listener["message"])
+        if not game.symbols:
+            self.actions[SPEAKER] = self.actions[SPEAKER].astype(np.uint8)
+
+    def bind_deal(self, source: Source) -> Callable[..., None]:
+        cells, indices = self.num_envs * self.game.cells, np.zeros(1, np.int64)
+        scratch = Scratch(np.zeros(cells, np.int64), np.zeros(cells * self.game.objects, np.uint16))
+        return bind(dealing.deal, (self.state, source, scratch), (indices, 0, indices))
+
+    def deal(self, games: np.ndarray, key: int, numbers: np.ndarray) -> None:
+        games = np.ascontiguousarray(games, INDEX)
+        self.kernels.deal(games, key, np.ascontiguousarray(numbers, INDEX))
+        self.finish_deal(games, key, numbers)
+        if self.game.speaker_sees == "target":
+            objects = self.state.listener_objects.reshape(self.num_envs, self.game.objects, -1)
+            self.observations[SPEAKER]["objects"][games] = objects[games, self.secret[games]]
+
+    def finish_deal(self, games: np.ndarray, key: int, numbers: np.ndarray) -> None:
+        """A game's own part of `deal`, once the orders and the target are drawn."""
+
+    def step(self, live: np.ndarray) -> None:
+        self.kernels.step(np.ascontiguousarray(live, BOOL))
+
+    def say(self, seat: str, index: int, text: str) -> None:
+        if seat == SPEAKER and not self.game.symbols:
+            self.actions[SPEAKER][index] = encode(text)
+        else:
+            super().say(seat, index, text)
+
+    def words(self, seat: str, messages: np.ndarray) -> list[str]:
+        return super().words(seat, messages) if self.game.symbols else decode(messages)
+
+    def picked(self, index: int) -> int | None:
+        """The position that the listener picked in one round, if it has."""
+        choice = int(self.actions[LISTENER][index].flat[0])
+        return choice if self.terminated[index] and choice < self.game.objects else None
+
+    def listener_positions(self, index: int, seat: str) -> list[int]:
+        """For each object that `seat` sees in one round, where the listener sees it."""
+        if seat == LISTENER:
+            return list(range(self.game.objects))
+        if self.game.speaker_sees == "target":
+            return [int(self.secret[index])]
+        return self.state.listener_positions[index, self.state.speaker_positions[index].argsort()].tolist()
+
+    def seen(self, index: int, seat: str) -> Arrays:
+        return {key: array[index] for key, array in self.observations[seat].items()}
+
+    def scene(self, index: int, seat: str | None = None) -> Scene:
+        """One round as `seat` sees it. A spectator has the listener's order, and is shown the target too."""
+        game, seen = self.game, self.seen(index, seat or LISTENER)
+        if seat == SPEAKER:
+            return Scene(game.rgb(seen), int(game.targets(seen)), None, None)
+        return Scene(game.rgb(seen), None if seat else int(self.secret[index]), game.heard(seen), self.picked(index))
+
+    def draw_text(self, index: int) -> str:
+        return self.scene(index).text()
+
+    def draw_seat_text(self, index: int, seat: str) -> str:
+        return self.scene(index, seat).text()
+
+    def draw_picture(self, index: int, beliefs: Arrays | None = None) -> "Image":
+        from cards_env.reference.picture import draw_picture
+
+        return draw_picture(self.scene(index))
+
+    def draw_seat_picture(self, index: int, seat: str) -> "Image":
+        from cards_env.reference.picture import draw_picture
+
+        return draw_picture(self.scene(index, seat))

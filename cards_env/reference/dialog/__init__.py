@@ -1,0 +1,1 @@
+"""The reference games as conversations: the listener may ask before it picks."""
