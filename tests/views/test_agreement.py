@@ -29,6 +29,8 @@ class Scripted:
         rng = np.random.default_rng([self.moves, *(zlib.crc32(observation[key]) for key in sorted(observation))])
         if "action_mask" not in observation:
             return rng.integers(self.space.n if isinstance(self.space, spaces.Discrete) else self.space.nvec)
+        if "questions_left" in observation:  # it asks half the time, whether it may or not
+            return self.space.say(f"is it {rng.integers(99)}?") if rng.integers(2) else rng.integers(self.space.nvec)
         if self.game.field(observation, "found").any() or self.moves % 2:
             return self.game.search
         return rng.choice(observation["action_mask"].nonzero()[0])
