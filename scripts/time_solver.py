@@ -8,7 +8,6 @@ from pathlib import Path
 from statistics import median
 
 import typer
-from threadpoolctl import threadpool_limits
 
 from cards_agents.cards.dialogbot import DialogBot
 from cards_agents.cards.models import dialog_model
@@ -84,5 +83,4 @@ def dialogbot() -> None:
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):
-        app()
+    app()

@@ -63,13 +63,29 @@ def read_json(path: StrPath, what: str, max_bytes: int = MAX_JSON_BYTES) -> Any:
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """Yields a scratch path with the same suffix, which replaces `path` if the block succeeds."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{uuid.uuid4().hex}.{path.name}")
+    scratch = _scratch_for(path)
     try:
         yield scratch
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def _scratch_for(path: Path) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path.with_name(f".{uuid.uuid4().hex}.{path.name}")
+
+
+def check_writable(path: Path, what: str) -> None:
+    """Refuses, before any long work, a path that `atomic` could not write."""
+    try:
+        if path.is_dir():
+            raise InputError(f"Cannot write the {what} to {path}: it is a folder.")
+        scratch = _scratch_for(path)
+        scratch.touch()
+        scratch.unlink()
+    except OSError as error:
+        raise InputError(f"Cannot write the {what} to {path}: {error.strerror}.") from None
 
 
 def write_text(path: Path, text: str) -> None:

@@ -1,12 +1,14 @@
 import itertools
 import json
+import signal
 
 import numpy as np
 import pytest
 from scipy import sparse
 
 from cards_agents.cards.models import dialog_model, listener_model
-from cards_agents.pomdp import Flat, Settings, export, improve, parse_pomdp, read_pomdp, simulate, solve
+from cards_agents.pomdp import Flat, Settings, export, improve, parse_pomdp, perseus, read_pomdp, simulate, solve
+from cards_agents.pomdp.graph import Graph, evaluate
 from cards_env import InputError, make_batch
 
 # SARSOP's lower and upper bounds after 20 seconds.
@@ -111,6 +113,51 @@ def test_the_command_solves_simulates_and_saves(cli, tiger, tmp_path):
     assert result["simulated"]["low"] < 19.371 < result["simulated"]["high"]
     vectors = [block.split()[1:] for block in (tmp_path / "t.alpha").read_text().strip().split("\n\n")]
     assert np.array(vectors, float).mean(1).max() == pytest.approx(result["value"])
+
+
+def test_ctrl_c_saves_the_policy_so_far(cli, tiger, tmp_path, monkeypatch):
+    def pressed_in_walk_300(*arguments):
+        for walk, stage in enumerate(improve(*arguments), 1):
+            if walk == 300:
+                signal.raise_signal(signal.SIGINT)
+            yield stage
+
+    (tmp_path / "tiger.pomdp").write_text(tiger)
+    cli("solve", "tiger.pomdp", "--walks", 300, "--policy", "whole.alpha")
+    monkeypatch.setattr(perseus, "improve", pressed_in_walk_300)
+    before = signal.getsignal(signal.SIGINT)
+    result = cli("solve", "tiger.pomdp", "--seconds", 60, "--policy", "cut.alpha", "--json")
+    assert (result.status, json.loads(result.out)["interrupted"]) == (130, True)
+    assert (tmp_path / "cut.alpha").read_text() == (tmp_path / "whole.alpha").read_text()
+    assert signal.getsignal(signal.SIGINT) is before
+
+
+@pytest.mark.parametrize("path", ["tiger.pomdp/t.alpha", ".", "tiger.pomdp"])
+def test_a_bad_path_for_the_policy_is_refused_before_solving(cli, tiger, tmp_path, monkeypatch, path):
+    (tmp_path / "tiger.pomdp").write_text(tiger)
+    monkeypatch.delattr(perseus, "improve")
+    result = cli("solve", "tiger.pomdp", "--policy", path)
+    assert result.status == 2
+    assert "policy" in result.err
+    assert [each.read_text() for each in tmp_path.iterdir()] == [tiger]
+
+
+def test_a_policy_graph_is_worth_what_its_equations_say():
+    """Plan 0 takes action 0 and plan 1 action 1. After either, observation o leads to plan 1 − o."""
+    rng = np.random.default_rng(0)
+    moves, sights, rewards = rng.dirichlet([1] * 3, (2, 3)), rng.dirichlet([1] * 2, (2, 3)), rng.normal(size=(2, 3))
+    flat = Flat(0.9, np.full(3, 1 / 3), [*map(sparse.csr_array, moves)], [*map(sparse.csr_array, sights)], rewards)
+    chain = np.block([[moves[plan] * sights[plan, :, 1 - after] for after in (0, 1)] for plan in (0, 1)])
+    alphas = evaluate(flat.model(), Graph(np.array([0, 1]), np.array([[1, 0], [1, 0]]))).alphas[0]
+    assert alphas.ravel() == pytest.approx(np.linalg.solve(np.eye(6) - 0.9 * chain, rewards.ravel()), abs=1e-4)
+
+
+@pytest.mark.parametrize("walks", [1, 60])
+def test_the_solvers_graph_earns_at_least_what_its_policy_claims(walks):
+    model = dialog_model(make_batch("Cards-v0", regions=4).game)
+    solved = solve(model, walks=walks)
+    for earned, claimed in zip(evaluate(model, solved.graph).alphas, solved.policy.alphas, strict=True):
+        assert (earned >= claimed - 1e-5).all()
 
 
 def test_the_command_gives_a_cost_as_a_cost(cli, tmp_path):

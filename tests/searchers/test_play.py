@@ -8,7 +8,7 @@ import pytest
 from cards_agents.cards.bound import telepathic_moves
 from cards_agents.cards.grice.agent import GriceBot, Settings
 from cards_agents.cards.grice.hearing import Hearing
-from cards_agents.cards.grice.pupils import moves_with_pupil, silent_searches
+from cards_agents.cards.grice.listeners import moves_with_listener, silent_searches
 from cards_agents.cards.grice.routes import rearrange
 from cards_agents.cards.models import listener_policy
 from cards_bench.episodes import play
@@ -41,14 +41,14 @@ def test_two_gricebots_come_near_the_bound_with_few_true_words():
     assert played["repeats_0"].mean() < 0.1
 
 
-def test_gricebot_helps_strangers_too():
+def test_gricebot_helps_other_agents_too():
     assert max(moves(GB, LB), moves(LB, GB)) < moves(LB, LB)
     assert (moves(GB, DB) + moves(DB, GB)) / 2 < moves(DB, DB) + 0.1
 
 
-@pytest.mark.parametrize("faculty", ["shared_search", "speech", "implicature"])
-def test_each_of_gricebots_faculties_saves_moves(faculty):
-    lesser = partial(GriceBot, settings=Settings(**{faculty: False}))
+@pytest.mark.parametrize("part", ["shared_search", "speech", "implicature"])
+def test_each_of_gricebots_parts_saves_moves(part):
+    lesser = partial(GriceBot, settings=Settings(**{part: False}))
     assert moves(lesser, lesser) > moves(GB, GB) + 0.1
 
 
@@ -98,17 +98,17 @@ def test_too_many_regions_or_another_game_is_refused():
         make_agent(GB, make_game("ColorReference-v0"), "speaker_0")
 
 
-def test_gricebots_picture_of_listenerbot_predicts_real_games():
+def test_gricebots_model_of_listenerbot_predicts_real_games():
     game = make_game("Cards-v0")
     lines = silent_searches(game, listener_policy(game))
-    table = moves_with_pupil(game, listener_policy(game), lines)
+    table = moves_with_listener(game, listener_policy(game), lines)
     adviser = partial(GriceBot, settings=Settings(shared_search=False))
     expected = game.prior @ table[np.arange(game.regions), lines.searches] @ game.prior
     assert play("Cards-v0", [adviser, LB], 8000)["moves"].mean() == pytest.approx(expected, abs=0.3)
 
 
 def test_an_unsaid_word_and_a_silence_are_both_heard():
-    """A fellow reports region 0 as "a", and region 1 as "a b". It searches both on move 1, and region 2 on move 3."""
+    """A GriceBot reports region 0 as "a", and region 1 as "a b". It searches both on move 1, and region 2 on move 3."""
     likelihood, reports = np.array([[0.5, 0.5, 0.1], [0.5, 0.5, 0.9]]), np.array([[0, -1, -1], [0, 1, -1], [1, -1, -1]])
     timing = np.eye(5)[[1, 1, 3]]
 

@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from cards_agents.cards.searcher import prepared
+from cards_agents.cards.recipes import Recipe, load
+from cards_agents.pomdp.arithmetic import matmul, strict_kernel
 from cards_env import Game
 from cards_env.cards import CardsGame, MazeGame
-from cards_env.core.kernels import kernel
-from cards_env.files.storage import Arrays
+from cards_env.cards.world import World
+from cards_env.files.storage import Arrays, digest
 
+REVISION = 1  # raise it when a change gives another bound
 MOST_REGIONS = 18  # each one more doubles the time and the memory, which are 10 s and 340 MB here
 NEVER = 1e9
 
@@ -16,18 +18,21 @@ def telepathic_moves(game: Game) -> float | None:
     """None for any game but Cards-v0, and where there are too many regions. The limit on moves is left aside."""
     if not isinstance(game, CardsGame) or isinstance(game, MazeGame) or game.regions > MOST_REGIONS:
         return None
-    world, regions = game.world, game.regions
+    return float(load(bound_recipe(game.world))["moves"])
 
+
+def bound_recipe(world: World) -> Recipe:
     def compute() -> Arrays:
+        regions = world.regions
         to_go = np.zeros((2**regions, regions, regions), np.float32)
         steps = np.argwhere(world.adjacent | np.eye(regions, dtype=bool))
         _fill(to_go, np.array(world.prior), world.hops, steps, np.zeros((regions, regions), np.float32))
-        return {"moves": world.prior @ to_go[-1] @ world.prior}
+        return {"moves": matmul(matmul(world.prior, to_go[-1]), world.prior)}
 
-    return float(prepared("bound", game, (), compute)["moves"])
+    return Recipe("bound", digest(REVISION, world.adjacent, world.prior), compute)
 
 
-@kernel
+@strict_kernel
 def _fill(to_go: np.ndarray, prior: np.ndarray, hops: np.ndarray, steps: np.ndarray, spare: np.ndarray) -> None:
     """to_go[unsearched, p, q] is the mean number of moves left, times the chance that the card is still unfound.
 
@@ -56,7 +61,7 @@ def _fill(to_go: np.ndarray, prior: np.ndarray, hops: np.ndarray, steps: np.ndar
             pass
 
 
-@kernel
+@strict_kernel
 def _both_move(here: np.ndarray, cost: float, steps: np.ndarray, spare: np.ndarray) -> bool:
     """One round of Bellman-Ford, a player at a time. Returns whether anything fell."""
     regions, fell = len(here), False

@@ -14,6 +14,7 @@ import numpy as np
 from cards_agents.cards.models import Partner, dialog_policy
 from cards_agents.cards.searcher import Searcher
 from cards_agents.pomdp import Policy
+from cards_agents.pomdp.arithmetic import matmul, sparse_matvec
 from cards_env import Game
 from cards_env.cards import CardsGame
 from cards_env.files.storage import Arrays
@@ -36,7 +37,10 @@ class _History:
 
 
 class _Memo:
-    """The histories met so far. Each is worked out alone, so play does not depend on which are remembered."""
+    """The histories met so far. Each is worked out alone and stored only when complete, and then never changes.
+
+    So play does not depend on which are remembered, or on what other threads are playing.
+    """
 
     def __init__(self, game: CardsGame, policy: Policy) -> None:
         partner, regions = Partner(game), game.regions
@@ -59,9 +63,9 @@ class _Memo:
         partner = np.broadcast_to(history.partner, self.has_found.shape).copy()
         if card >= 0:
             partner[card, self.has_found[card]] = 0  # or the game would have been won
-            partner[card] += 1e-20 * ~self.has_found[card]  # a real partner may do what the picture rules out
+            partner[card] += 1e-20 * ~self.has_found[card]  # a real partner may do what the model rules out
         for factor in self.kernels[said]:
-            partner = factor @ partner.ravel()
+            partner = sparse_matvec(factor, partner.ravel())
         partner = partner.reshape(self.regions, -1)[card if card >= 0 else slice(None)]
         after = history.next[said, card] = _History(partner / partner.sum(-1, keepdims=True))
         self.bytes += partner.nbytes
@@ -75,8 +79,8 @@ class _Memo:
 
     def worth(self, history: _History, here: int) -> np.ndarray:
         if here not in history.worth:
-            alphas = self.policy.alphas[here].reshape(-1, *self.has_found.shape).swapaxes(0, 1)
-            history.worth[here] = np.matmul(alphas, history.partner[..., None])[..., 0]
+            alphas = self.policy.alphas[here].T.reshape(*self.has_found.shape, -1)  # (c, (p̄, c̄), plans)
+            history.worth[here] = np.array(list(map(matmul, history.partner, alphas)))
             self.bytes += history.worth[here].nbytes
         return history.worth[here]
 
@@ -88,7 +92,7 @@ def _memos(fingerprint: str) -> list[_Memo]:
 
 
 class DialogBot(Searcher):
-    """Cards: the paper's speaker, which plans around a picture of what its partner believes."""
+    """Cards: the paper's speaker, which plans around a model of what its partner believes."""
 
     most_regions = 36
 
@@ -116,7 +120,7 @@ class DialogBot(Searcher):
     def plan(self, observations: Arrays, live: np.ndarray) -> np.ndarray:
         task, memo, histories, games = self.task, self.memo, self.histories, live.nonzero()[0]
         seen = {"observation": observations["observation"][games]}
-        self.beliefs[games] = self.beliefs_given(seen, self.log_evidence[games])
+        self.beliefs[games] = self.beliefs_given(seen, self.evidence[games])
         here, found = task.field(seen, "region").argmax(1), task.field(seen, "found").any(1)
         for game in games[self.just_told[games] & ~found].tolist():
             histories[game], self.said[game] = memo.told, -1
@@ -134,7 +138,7 @@ class DialogBot(Searcher):
         weights = self.beliefs.astype(np.float32)
         for (history, region), members in seekers.items():
             rows = np.array(members)
-            best = weights.take(rows, 0).dot(memo.worth(history, region)).argmax(1)
+            best = matmul(weights.take(rows, 0), memo.worth(history, region)).argmax(1)
             actions[rows] = self.policy.actions[region][best]
         self.said[games] = np.maximum(actions[games] - task.search, 0)
         return actions

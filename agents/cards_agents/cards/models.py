@@ -7,30 +7,48 @@ from operator import matmul
 import numpy as np
 from scipy import sparse
 
-from cards_agents.cards.searcher import prepared
+from cards_agents.cards.recipes import Recipe, game_key, load
 from cards_agents.pomdp import Guide, Model, Node, Outcome, Policy, Settings, Start, solve
+from cards_agents.pomdp.graph import Graph, evaluate
 from cards_env.cards.search.game import WIN, CardsGame
 from cards_env.files.storage import Arrays
 
-REVISION = 3
+REVISION = 4  # of the models and the solver: raise it when a change gives other policies
 DISCOUNT = 0.95
 LISTENER_WALKS, DIALOG_WALKS = 8000, 1200
 
 
 def listener_policy(game: CardsGame) -> Policy:
-    return _solved("ListenerBot", listener_model, game, LISTENER_WALKS)
+    return _evaluated(listener_recipe(game), listener_model, game)
 
 
 def dialog_policy(game: CardsGame) -> Policy:
-    return _solved("DialogBot", dialog_model, game, DIALOG_WALKS)
+    return _evaluated(dialog_recipe(game), dialog_model, game)
 
 
-def _solved(name: str, model: Callable[[CardsGame], Model], game: CardsGame, walks: int) -> Policy:
+def listener_recipe(game: CardsGame) -> Recipe:
+    return _solving("ListenerBot", listener_model, game, LISTENER_WALKS)
+
+
+def dialog_recipe(game: CardsGame) -> Recipe:
+    return _solving("DialogBot", dialog_model, game, DIALOG_WALKS)
+
+
+def _solving(name: str, model: Callable[[CardsGame], Model], game: CardsGame, walks: int) -> Recipe:
+    """For the policy graph, which is small enough to ship."""
+
     def compute() -> Arrays:
-        return solve(model(game), walks=walks, title=f"Solving {name}'s policy, once").policy.to_arrays()
+        return solve(model(game), walks=walks, title=f"Solving {name}'s policy, once").graph._asdict()
 
-    recipe = (name, REVISION, DISCOUNT, Settings(), LISTENER_WALKS, walks)
-    return Policy.from_arrays(prepared(name.lower(), game, recipe, compute))
+    key = game_key(game, name, REVISION, DISCOUNT, WIN, Settings(), LISTENER_WALKS, walks)
+    return Recipe(f"{name.lower()}-graph", key, compute)
+
+
+def _evaluated(graph: Recipe, model: Callable[[CardsGame], Model], game: CardsGame) -> Policy:
+    def compute() -> Arrays:
+        return evaluate(model(game), Graph(**load(graph))).to_arrays()
+
+    return Policy.from_arrays(load(Recipe("alpha-vectors", graph.key, compute)))
 
 
 def listener_model(game: CardsGame) -> Model:
@@ -50,7 +68,7 @@ def listener_model(game: CardsGame) -> Model:
 
 
 class Partner:
-    """DialogBot's picture of its partner: in region p̄, acting as if the card were surely in c̄, while it is in c.
+    """DialogBot's model of its partner: in region p̄, acting as if the card were surely in c̄, while it is in c.
 
     `kernel(m)` is the chain over (c, p̄, c̄) in a move on which DialogBot says m, or nothing, as a product of factors.
     The partner steps towards c̄, or searches it. If the card is not there it draws another c̄, and if it is there it

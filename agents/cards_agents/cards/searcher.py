@@ -1,18 +1,16 @@
 """What the Cards agents share: a literal listener's belief, and play in both games from one plan over regions."""
 
 from abc import abstractmethod
-from collections.abc import Callable
-from functools import lru_cache
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from cards_agents.cards.walker import Walker
 from cards_env import BatchAgent, CannotPlay, Game
 from cards_env.cards import CardsGame, MazeGame
-from cards_env.files.storage import Arrays, cached_arrays, digest
+from cards_env.files.storage import Arrays
 
 DOUBT = 0.01  # the least weight that talk leaves a region, against the best, so a liar cannot steer for ever
+TINY = 1e-300  # evidence stops falling here, so that later messages can raise it again
 
 
 class Searcher(BatchAgent):
@@ -44,9 +42,9 @@ class Searcher(BatchAgent):
     def reset_batch(self, fresh: np.ndarray, rng: np.random.Generator) -> None:
         super().reset_batch(fresh, rng)
         if len(fresh) != len(self.beliefs):
-            self.beliefs, self.log_evidence = np.zeros((2, len(fresh), self.game.regions))
+            self.beliefs, self.evidence = np.zeros((2, len(fresh), self.game.regions))
             self.known = np.zeros((len(fresh), len(self.game.messages) + 1), bool)  # messages heard; last, other talk
-        self.beliefs[fresh], self.log_evidence[fresh], self.known[fresh] = self.game.world.prior, 0, False
+        self.beliefs[fresh], self.evidence[fresh], self.known[fresh] = self.game.world.prior, 1, False
         if self.walker:
             self.walker.reset(fresh)
 
@@ -55,7 +53,7 @@ class Searcher(BatchAgent):
         spoke = live & (evidence[:, 0] != 1)
         self.listen(live, spoke, heard, evidence)
         hearers = spoke.nonzero()[0]
-        self.log_evidence[hearers] += np.log(evidence[hearers])
+        self.evidence[hearers] = _relative(self.evidence[hearers] * evidence[hearers]).clip(TINY)
         if not self.walker:
             return self.plan(observations, live)
         news = np.zeros(len(live), bool)
@@ -65,25 +63,15 @@ class Searcher(BatchAgent):
 
     def literal_beliefs(self, observations: Arrays) -> np.ndarray:
         """Over (n, regions), taking every message at its word and as fresh evidence."""
-        return self.beliefs_given(observations, self.log_evidence)
+        return self.beliefs_given(observations, self.evidence)
 
-    def beliefs_given(self, observations: Arrays, log_evidence: np.ndarray) -> np.ndarray:
+    def beliefs_given(self, observations: Arrays, evidence: np.ndarray) -> np.ndarray:
+        """`evidence` is proportional to Pr(all that was heard | region), (n, regions)."""
         found = self.task.field(observations, "found") > 0
         possible = np.where(found.any(1, keepdims=True), found, self.task.field(observations, "searched") == 0)
-        weights = possible * self.game.world.prior * (np.exp(log_evidence - log_evidence.max(1, keepdims=True)) + DOUBT)
+        weights = possible * self.game.world.prior * (_relative(evidence) + DOUBT)
         return weights / weights.sum(1, keepdims=True)
 
 
-def prepared(name: str, game: CardsGame, recipe: tuple[object, ...], compute: Callable[[], Arrays]) -> Arrays:
-    """What an agent works out for a game, cached on disk and in memory by all that it depends on."""
-    world = game.world
-    key = digest(world.adjacent, world.prior, game.likelihood, game.move_reward, *recipe)
-    if key not in (memory := _memory(key)):
-        with threadpool_limits(1):  # sums must not depend on the number of threads
-            memory[key] = cached_arrays(name, key, compute)
-    return memory[key]
-
-
-@lru_cache(maxsize=8)
-def _memory(key: str) -> dict[str, Arrays]:
-    return {}
+def _relative(weights: np.ndarray) -> np.ndarray:
+    return weights / weights.max(1, keepdims=True)

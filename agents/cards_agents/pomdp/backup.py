@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cards_agents.pomdp.belief import dot, mass, normalise, pull, push
+from cards_agents.pomdp.arithmetic import strict_kernel
+from cards_agents.pomdp.belief import back_up, dot, mass, normalise, push
 from cards_agents.pomdp.model import Tables
-from cards_agents.pomdp.plans import Plans, add, alpha_of, best_slot
-from cards_env.core.kernels import kernel
+from cards_agents.pomdp.plans import Plans, add, best_slot
 
 SURVIVAL = 1e-3  # a walk ends where the episode is this unlikely to have lasted
 STANDSTILL = 0.5  # or sooner, by this factor for each step on which the policy leaves its belief as it was
@@ -28,13 +28,13 @@ class Trail(NamedTuple):
 
     @classmethod
     def for_walks(cls, model: Tables, depth: int) -> "Trail":
-        width = max(model.hidden.max(), model.width.max())
+        width = model.widest
         beliefs, (after, spare, alpha) = np.zeros((depth + 1, width), np.float32), np.zeros((3, width), np.float32)
         chances, sequels = np.zeros(len(model.target) + len(model.advice), np.float32), np.zeros(len(model.target), int)
         return cls(np.zeros(depth, int), beliefs, np.zeros(depth), after, spare, alpha, chances, sequels)
 
 
-@kernel
+@strict_kernel
 def _sample(weights: np.ndarray, uniform: float) -> int:
     point, last = uniform * mass(weights), 0
     for index in range(len(weights)):
@@ -43,7 +43,7 @@ def _sample(weights: np.ndarray, uniform: float) -> int:
     return last
 
 
-@kernel
+@strict_kernel
 def _advise(model: Tables, belief: np.ndarray, chances: np.ndarray, uniform: float) -> None:
     for message in range(len(model.advice)):
         chances[message] = dot(belief, model.advice[message])
@@ -53,7 +53,7 @@ def _advise(model: Tables, belief: np.ndarray, chances: np.ndarray, uniform: flo
     normalise(belief)
 
 
-@kernel
+@strict_kernel
 def _hinted(model: Tables, node: int, belief: np.ndarray, spare: np.ndarray) -> int:
     """The guide's choice."""
     marginal = spare[: model.hint_alphas.shape[1]]
@@ -68,15 +68,17 @@ def _hinted(model: Tables, node: int, belief: np.ndarray, spare: np.ndarray) -> 
     return model.first_choice[node] + model.hint_choice[best]
 
 
-@kernel
+@strict_kernel
 def _same(belief: np.ndarray, other: np.ndarray) -> bool:
     distance = 0.0
     for state in range(len(belief)):
         distance += abs(belief[state] - other[state])
-    return distance < 1e-5
+        if distance >= 1e-5:
+            return False
+    return True
 
 
-@kernel
+@strict_kernel
 def walk(
     model: Tables,
     plans: Plans,
@@ -126,7 +128,7 @@ def walk(
     return len(uniforms)
 
 
-@kernel
+@strict_kernel
 def back_up_trail(
     model: Tables,
     plans: Plans,
@@ -156,7 +158,7 @@ def back_up_trail(
         usual_gain[node] += 0.02 * (max(backed_up - value, 0.0) - usual_gain[node])
 
 
-@kernel
+@strict_kernel
 def _best_choice(model: Tables, plans: Plans, trail: Trail, node: int, belief: np.ndarray) -> tuple[int, float]:
     """The Bellman backup. `trail.sequels` gets the best plan after each outcome, or -1 after an impossible one."""
     best, best_value, pushed, chance = 0, -1e30, -1, 0.0
@@ -176,22 +178,16 @@ def _best_choice(model: Tables, plans: Plans, trail: Trail, node: int, belief: n
     return best, best_value
 
 
-@kernel
+@strict_kernel
 def _evaluate(model: Tables, plans: Plans, trail: Trail, choice: int, alpha: np.ndarray) -> None:
-    """α = R + γ Σ Pr(outcome) α′, for the plan that makes this choice and goes on as in `trail.sequels`."""
-    outcomes = range(model.first_outcome[choice], model.first_outcome[choice + 1])
+    """The alpha vector of the plan that makes this choice and goes on as in `trail.sequels`."""
     for state in range(len(alpha)):
         alpha[state] = 1
-    for outcome in outcomes:
+    for outcome in range(model.first_outcome[choice], model.first_outcome[choice + 1]):
         if trail.sequels[outcome] < 0:  # no matter for this belief, so take what is best from a flat one
             target = model.target[outcome]
             push(model, model.operator[outcome], alpha, trail.after, trail.spare)
             slot, _ = best_slot(plans, target, trail.after[: model.hidden[target]])
             trail.sequels[outcome] = plans.in_slot[plans.first_slot[target] + slot]
-    rewards, later, discount = model.rewards[model.first_reward[choice] :], trail.after, np.float32(model.discount)
-    for state in range(len(alpha)):
-        alpha[state] = rewards[state]
-    for outcome in outcomes:
-        pull(model, model.operator[outcome], alpha_of(plans, trail.sequels[outcome]), later, trail.spare)
-        for state in range(len(alpha)):
-            alpha[state] += discount * later[state]
+    sequels = trail.sequels[model.first_outcome[choice] :]
+    back_up(model, choice, sequels, plans.first_value, plans.values, alpha, trail.after, trail.spare)

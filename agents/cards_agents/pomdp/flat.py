@@ -32,7 +32,7 @@ class Flat:
         blocks = [np.full((len(alphas), len(self.start)), worst, np.float32) for alphas in policy.alphas]
         for block, states, alphas in zip(blocks, self._supports[0], policy.alphas, strict=True):
             block[:, states] = alphas
-        return Policy([np.concatenate(blocks)], [np.concatenate(policy.actions)])
+        return Policy([np.asfortranarray(np.concatenate(blocks))], [np.concatenate(policy.actions)])
 
     @cached_property
     def _supports(self) -> tuple[list[np.ndarray], list[int]]:

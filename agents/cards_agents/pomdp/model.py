@@ -65,6 +65,11 @@ class Tables(NamedTuple):
     hint_choice: np.ndarray
     coarse: np.ndarray
 
+    @property
+    def widest(self) -> int:
+        """The length of the longest belief, also between two factors."""
+        return max(self.hidden.max(), self.width.max())
+
 
 @dataclass(frozen=True)
 class Model:
@@ -75,6 +80,11 @@ class Model:
     discount: float
     advice: np.ndarray | None = None
     guide: Guide | None = None
+
+    @property
+    def floor(self) -> float:
+        """A value that repeating each node's safest choice for ever is sure to earn."""
+        return min(*(np.float32(node.rewards.min(1).max()) for node in self.nodes), 0) / (1 - self.discount)
 
     @cached_property
     def tables(self) -> Tables:
@@ -107,7 +117,7 @@ class Model:
             column=np.concatenate([factor.indices for factor in factors]).astype(np.uint32),
             chance=np.concatenate([factor.data for factor in factors], dtype=np.float32),
             first_hint=bounds([*map(len, choices), *[0] * (len(self.nodes) - len(choices))]),
-            hint_alphas=np.concatenate(hints.alphas, dtype=np.float32),
+            hint_alphas=np.ascontiguousarray(np.concatenate(hints.alphas), np.float32),
             hint_choice=np.concatenate(choices),
             coarse=coarse.astype(np.int64),
         )

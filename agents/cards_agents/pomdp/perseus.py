@@ -7,15 +7,25 @@ from the end of a walk to its start, so that one walk carries a reward all the w
 import itertools
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from cards_agents.pomdp.backup import Trail, back_up_trail, walk
+from cards_agents.pomdp.graph import Graph
 from cards_agents.pomdp.model import Model
-from cards_agents.pomdp.plans import Plans, as_policy, best_slot, floors, is_crowded, is_full, pruned
+from cards_agents.pomdp.plans import (
+    Plans,
+    best_slot,
+    current_graph,
+    current_policy,
+    floors,
+    is_crowded,
+    is_full,
+    pruned,
+)
 from cards_agents.pomdp.policy import Policy
 from cards_env.errors import InputError
 from cards_env.progress import progress
@@ -51,31 +61,31 @@ class Stage:
     round: int
 
     def value(self) -> float:
-        return sum(
+        return math.fsum(
             start.probability * float(best_slot(self.plans, start.node, start.belief.astype(np.float32))[1])
             for start in self.model.starts
         )
 
     def policy(self) -> Policy:
-        return as_policy(self.model, self.plans)
+        return current_policy(self.model, self.plans)
 
 
 def improve(model: Model, settings: Settings = DEFAULTS) -> Iterator[Stage]:
-    """Never ends. The same model and settings give the same stages."""
+    """Never ends. The same model and settings give the same stages, on any processor."""
     tables, rng = model.tables, np.random.default_rng(settings.seed)
     depth = min(math.ceil(math.log(HORIZON) / math.log(max(model.discount, HORIZON))), MAX_DEPTH)
     starts = [(start.node, start.belief.astype(np.float32)) for start in model.starts]
-    plans, usual_gain = floors(tables), np.zeros(len(model.nodes))
+    plans, usual_gain = floors(model), np.zeros(len(model.nodes))
     trail = Trail.for_walks(tables, depth)
     for now in itertools.count(1):
         plans = pruned(tables, plans, now - settings.memory, depth)
         walks = round(settings.walks * len(starts) * settings.growth ** (now - 1))
-        manners = (settings.exploration, settings.sharpness, settings.advice_rates, settings.guided)
-        draws = np.array([rng.choice(values, walks) for values in manners], float).T.tolist()
-        for start, manner in zip(itertools.cycle(starts), draws):
+        choices = (settings.exploration, settings.sharpness, settings.advice_rates, settings.guided)
+        draws = np.array([rng.choice(values, walks) for values in choices], float).T.tolist()
+        for start, drawn in zip(itertools.cycle(starts), draws):
             if is_full(tables, plans, depth) or is_crowded(plans):
                 plans = pruned(tables, plans, now - settings.memory, depth)
-            length = walk(tables, plans, trail, *start, *manner, rng.random((depth, 5)))
+            length = walk(tables, plans, trail, *start, *drawn, rng.random((depth, 5)))
             back_up_trail(tables, plans, trail, length, settings.tolerance, usual_gain, now)
             yield Stage(model, plans, now)
 
@@ -85,6 +95,7 @@ class Solution(NamedTuple):
     value: float  # of the start, and a lower bound on what the policy earns
     walks: int
     seconds: float
+    graph: Graph  # the policy's plans, without their alpha vectors
 
 
 def solve(
@@ -94,16 +105,17 @@ def solve(
     seconds: float = math.inf,
     settings: Settings = DEFAULTS,
     title: str = "Solving",
+    stop: Callable[[], bool] = lambda: False,
 ) -> Solution:
-    """Stops after so many walks or seconds, whichever comes first. The clock starts once the code is compiled."""
+    """Stops after so many walks or seconds, or once `stop()` is true. The clock starts when the code is compiled."""
     if not (walks > 0 and seconds > 0 and min(walks, seconds) < math.inf):
         raise InputError(f"Give the solver a positive, finite number of walks or seconds, not {walks} and {seconds}.")
     stages = improve(model, settings)
     stage = next(stages)
     with progress(title, 1) as report:
         began, noted, made = time.perf_counter(), 0.0, 1
-        while (done := max(made / walks, (time.perf_counter() - began) / seconds)) < 1:
+        while (done := max(made / walks, (time.perf_counter() - began) / seconds)) < 1 and not stop():
             if done > noted + 0.01:
                 report(noted := done, f"value {stage.value():.4f}")
             stage, made = next(stages), made + 1
-        return Solution(stage.policy(), stage.value(), made, time.perf_counter() - began)
+        return Solution(stage.policy(), stage.value(), made, time.perf_counter() - began, current_graph(stage.plans))

@@ -9,13 +9,14 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from cards_agents.pomdp.arithmetic import strict_kernel
+from cards_agents.pomdp.graph import Graph, as_policy
 from cards_agents.pomdp.model import Model, Tables, bounds
 from cards_agents.pomdp.policy import Policy
-from cards_env.core.kernels import kernel
 
 
 class Plans(NamedTuple):
-    """Plans 0 to nodes − 1 are the floors. Arrays have room to spare."""
+    """Plans 0 to nodes − 1 begin as the floors. Arrays have room to spare."""
 
     size: np.ndarray  # (1,): how many plans there are
     node: np.ndarray  # by plan
@@ -33,35 +34,30 @@ class Plans(NamedTuple):
     support: np.ndarray  # scratch, by hidden state
 
 
-def floors(model: Tables) -> Plans:
+def floors(model: Model) -> Plans:
     """For each node, a plan that repeats the safest choice for ever."""
-    nodes = np.arange(len(model.hidden))
-    worst = np.minimum.reduceat(model.rewards, model.first_reward[:-1])
-    safest = np.array(
-        [
-            first + each.argmax()
-            for first, each in zip(model.first_choice[:-1], np.split(worst, model.first_choice[1:-1]), strict=True)
-        ]
-    )
-    values = np.full(model.hidden.sum(), min(worst[safest].min(), 0) / (1 - model.discount), np.float32)
-    sequels = np.zeros((len(nodes), max(np.diff(model.first_outcome).max(), 1)), np.int32)
-    return _stored(model, nodes, safest, sequels, 0 * nodes, [values], nodes, 0)
+    tables, nodes = model.tables, np.arange(len(model.nodes))
+    safest = tables.first_choice[:-1] + [node.rewards.min(1).argmax() for node in model.nodes]
+    values = np.full(tables.hidden.sum(), model.floor, np.float32)
+    sequels = np.zeros((len(nodes), max(np.diff(tables.first_outcome).max(), 1)), np.int32)
+    for node, choice in enumerate(safest):
+        targets = tables.target[tables.first_outcome[choice] : tables.first_outcome[choice + 1]]
+        sequels[node, : len(targets)] = targets
+    return _stored(tables, nodes, safest, sequels, 0 * nodes, [values], nodes, 0)
 
 
 def pruned(model: Tables, plans: Plans, since: int, room: int) -> Plans:
     """The store with only the plans used since a round in use, and with room for `room` new plans at least."""
-    in_use = plans.in_slot[plans.in_slot >= 0]
+    in_use = _in_use(plans)
     latest = np.zeros(len(model.hidden), np.int64)
     np.maximum.at(latest, plans.node[in_use], plans.used[in_use])
     in_use = in_use[plans.used[in_use] >= np.minimum(since, latest)[plans.node[in_use]]]  # no node is left with none
     if not is_full(model, plans, room):
         return _laid_out(model, plans, in_use)
     kept = _reachable(plans, in_use)
-    number = np.zeros(len(plans.node), np.int32)
-    number[kept] = np.arange(len(kept))
     return _stored(
-        model, plans.node[kept], plans.choice[kept], number[plans.sequels[kept]], plans.used[kept],
-        _alphas(plans, kept), number[in_use], room,
+        model, plans.node[kept], plans.choice[kept], _renumbered(kept, plans.sequels[kept]), plans.used[kept],
+        _alphas(plans, kept), _renumbered(kept, in_use), room,
     )  # fmt: skip
 
 
@@ -75,13 +71,22 @@ def is_crowded(plans: Plans) -> bool:
     return plans.in_slot[plans.first_slot[1:] - 1].max() >= 0
 
 
-def as_policy(model: Model, plans: Plans) -> Policy:
-    kept = _reachable(plans, plans.in_slot[plans.in_slot >= 0])
-    by_node = [kept[plans.node[kept] == node] for node in range(len(model.nodes))]
-    actions = np.concatenate([node.actions for node in model.nodes])
-    return Policy(
-        [np.stack(_alphas(plans, each)) for each in by_node], [actions[plans.choice[each]] for each in by_node]
-    )
+def current_policy(model: Model, plans: Plans) -> Policy:
+    kept = _reachable(plans, _in_use(plans))
+    return as_policy(model, plans.choice[kept], _alphas(plans, kept))
+
+
+def current_graph(plans: Plans) -> Graph:
+    kept = _reachable(plans, _in_use(plans))
+    return Graph(plans.choice[kept].astype(np.int32), _renumbered(kept, plans.sequels[kept]))
+
+
+def _in_use(plans: Plans) -> np.ndarray:
+    return plans.in_slot[plans.in_slot >= 0]
+
+
+def _renumbered(kept: np.ndarray, which: np.ndarray) -> np.ndarray:
+    return np.searchsorted(kept, which).astype(np.int32)
 
 
 def _alphas(plans: Plans, which: np.ndarray) -> list[np.ndarray]:
@@ -135,7 +140,7 @@ def _laid_out(model: Tables, plans: Plans, in_use: np.ndarray) -> Plans:
     return plans
 
 
-@kernel
+@strict_kernel
 def _put_to_use(plans: Plans, which: np.ndarray) -> None:
     for plan in which:
         node = plans.node[plan]
@@ -143,7 +148,7 @@ def _put_to_use(plans: Plans, which: np.ndarray) -> None:
         plans.active[node] += 1
 
 
-@kernel
+@strict_kernel
 def _fill(plans: Plans, node: int, slot: int, plan: int) -> None:
     plans.in_slot[plans.first_slot[node] + slot] = plan
     alpha, slots = alpha_of(plans, plan), plans.first_slot[node + 1] - plans.first_slot[node]
@@ -157,7 +162,7 @@ def alpha_of(plans: Plans, plan: int) -> np.ndarray:
     return plans.values[plans.first_value[plan] : plans.first_value[plan + 1]]
 
 
-@kernel
+@strict_kernel
 def best_slot(plans: Plans, node: int, belief: np.ndarray) -> tuple[int, float]:
     """The best of a node's plans in use, and its value. A belief need not be normalised."""
     cells, slots = plans.cells[plans.first_cell[node] :], plans.first_slot[node + 1] - plans.first_slot[node]
@@ -184,7 +189,7 @@ def best_slot(plans: Plans, node: int, belief: np.ndarray) -> tuple[int, float]:
     return best, top
 
 
-@kernel
+@strict_kernel
 def add(plans: Plans, node: int, choice: int, sequels: np.ndarray, alpha: np.ndarray, rival: int, now: int) -> None:
     """Puts a plan to use. If it is nowhere worse than the plan in the slot `rival`, it takes that one's place."""
     slot, plan = rival, plans.in_slot[plans.first_slot[node] + rival]

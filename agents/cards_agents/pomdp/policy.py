@@ -4,17 +4,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cards_agents.pomdp.arithmetic import matmul
 from cards_env.files.storage import Arrays
 
 
 @dataclass(frozen=True)
 class Policy:
-    alphas: list[np.ndarray]  # for each node, float32 (plans, hidden)
+    alphas: list[np.ndarray]  # for each node, float32 (plans, hidden), stored by column as `matmul` reads them
     actions: list[np.ndarray]  # for each node, (plans,)
+
+    def best_plans(self, node: int, beliefs: np.ndarray) -> np.ndarray:
+        """For each of (n, hidden) beliefs. Of equal plans the first wins."""
+        return matmul(beliefs, self.alphas[node].T).argmax(1)
 
     def act(self, node: int, beliefs: np.ndarray) -> np.ndarray:
         """The first action of the best plan for each of (n, hidden) beliefs."""
-        return self.actions[node][(beliefs @ self.alphas[node].T).argmax(1)]
+        return self.actions[node][self.best_plans(node, beliefs)]
 
     def act_each(self, nodes: np.ndarray, beliefs: np.ndarray) -> np.ndarray:
         """The same, where each belief has a node of its own."""
@@ -24,7 +29,8 @@ class Policy:
         return actions
 
     def to_arrays(self) -> Arrays:
-        return {f"{name}_{node}": array for name, arrays in vars(self).items() for node, array in enumerate(arrays)}
+        parts = {"alphas": self.alphas, "actions": self.actions}
+        return {f"{name}_{node}": array for name, arrays in parts.items() for node, array in enumerate(arrays)}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Policy":

@@ -10,6 +10,7 @@ from cards_bench.reproduce import vogel2013_teams as teams
 from cards_bench.reproduce.studies import write_report
 from cards_bench.reproduce.vogel2013_language import language_tables
 from cards_env.cards import generate_maze
+from cards_env.files.storage import check_writable
 from cards_env.reference import Corpus
 
 MAZES = ((9, 13, 0.3), (6, 19, 0.15), (15, 8, 0.4), (11, 11, 0.0), (8, 16, 0.6))  # junctions, and the share of loops
@@ -22,6 +23,7 @@ def reproduce(
     """`options` are the game's. The mazes take the place of its board and phrases, and keep the rest."""
     main = teams.Trial("given" if {"board", "phrases"} & set(options) else "ours", options, episodes, seed)
     game = main.game
+    check_writable(out / "report.md", "report")
     trials = [main]
     for number, (rows, columns, loops) in enumerate(MAZES[:mazes], 1):
         board = {"board": generate_maze(rows, columns, number, loops), "phrases": None}
@@ -33,7 +35,7 @@ def reproduce(
         *language_tables(game.world, corpus),
         teams.dialogue(trials),
         teams.gricebots(trials),
-        teams.strangers(trials),
+        teams.crossplay(trials),
         teams.ablation(trials),
     ]
     pictures = {

@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from cards_agents.cards.dialogbot import DialogBot
 from cards_agents.cards.models import DIALOG_WALKS, dialog_model, dialog_policy
@@ -19,7 +18,7 @@ from cards_env.files.storage import Arrays
 EARLY_WALKS = DIALOG_WALKS // np.array([64, 32, 16, 8, 4])
 
 
-class _Overheard(DialogBot):
+class _CountingDialogBot(DialogBot):
     """Adds each message to `reports`, (regions, messages), if it is said after finding the card in that region."""
 
     def __init__(self, game: Game, seat: str, policy: Policy, reports: np.ndarray) -> None:
@@ -35,18 +34,17 @@ class _Overheard(DialogBot):
         return actions
 
 
-def overhear(trial: Trial, policy: Policy) -> tuple[pd.DataFrame, np.ndarray]:
+def play_and_count(trial: Trial, policy: Policy) -> tuple[pd.DataFrame, np.ndarray]:
     """The rows of two DialogBots with this policy, and their reports."""
     reports = np.zeros(trial.game.likelihood.T.shape, np.int64)
-    agent = partial(_Overheard, policy=policy, reports=reports)
+    agent = partial(_CountingDialogBot, policy=policy, reports=reports)
     return trial.play(agent, agent), reports
 
 
 def _policies(trial: Trial) -> Iterator[tuple[str, Policy]]:
-    with threadpool_limits(1):
-        for walks, stage in zip(range(1, EARLY_WALKS[-1] + 1), improve(dialog_model(trial.game)), strict=False):
-            if walks in EARLY_WALKS:
-                yield f"round {stage.round}, {walks} walks", stage.policy()
+    for walks, stage in zip(range(1, EARLY_WALKS[-1] + 1), improve(dialog_model(trial.game)), strict=False):
+        if walks in EARLY_WALKS:
+            yield f"round {stage.round}, {walks} walks", stage.policy()
     yield f"final, {DIALOG_WALKS:,} walks", dialog_policy(trial.game)
 
 
@@ -61,7 +59,7 @@ def true_reports(trial: Trial, reports: np.ndarray) -> Cell:
 def emergence(trial: Trial) -> Table:
     lines = []
     for name, policy in _policies(trial):
-        rows, reports = overhear(trial, policy)
+        rows, reports = play_and_count(trial, policy)
         said, true = (rows[[f"{column}_0", f"{column}_1"]].sum().sum() for column in ("messages", "true"))
         results = [_share(rows["success"].sum(), len(rows)), Cell(f"{rows['moves'].mean():.2f}")]
         talk = [_share(true, said), _share(reports.sum(), said), true_reports(trial, reports)]
@@ -74,7 +72,7 @@ def emergence(trial: Trial) -> Table:
 def corners(trials: list[Trial]) -> Table:
     lines = []
     for trial in trials:
-        game, (_, reports) = trial.game, overhear(trial, dialog_policy(trial.game))
+        game, (_, reports) = trial.game, play_and_count(trial, dialog_policy(trial.game))
         squares, cells = game.world.board.squares, []
         for corner in CORNERS:
             direction = [1 if word in ("bottom", "right") else -1 for word in corner.literals]

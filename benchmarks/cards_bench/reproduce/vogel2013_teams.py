@@ -113,7 +113,7 @@ def gricebots(trials: list[Trial]) -> Table:
     return Table("Two GriceBots against the telepathic bound", headings, lines)
 
 
-def strangers(trials: list[Trial]) -> Table:
+def crossplay(trials: list[Trial]) -> Table:
     def extra(trial: Trial, partner: str, order: int) -> Estimate:
         ours, theirs = (trial.rows(*(agent, partner)[::order])["moves"] for agent in (GB, DB))
         return paired(ours, theirs, limits=(1, trial.game.max_cycles))
@@ -130,4 +130,4 @@ def ablation(trials: list[Trial]) -> Table:
     agents: dict[str, AgentName] = {"whole": GB}
     agents |= {name: partial(GriceBot, settings=settings) for name, settings in ABLATIONS.items()}
     lines = [[Cell(trial.name), *(_mean(trial.rows(agent, agent)) for agent in agents.values())] for trial in trials]
-    return Table("What two GriceBots owe to each faculty, in moves", ["board", *agents], lines)
+    return Table("Two GriceBots with parts turned off, in moves", ["board", *agents], lines)

@@ -4,27 +4,27 @@ import numpy as np
 
 from cards_agents.cards.grice.wording import LONGEST
 
-FELLOW, PLAIN, NOISY = 0.6, 0.38, 0.02  # prior chances: another GriceBot, a plain honest speaker, and anyone else
+GRICEBOT, PLAIN, NOISY = 0.6, 0.38, 0.02  # prior chances: another GriceBot, a plain honest speaker, and anyone else
 KEEPS_TALKING = 0.6  # how often those last two speak on a move, once they have begun
-OWN_WAY = 0.5  # the chance that a plain speaker's first word is not timed by ListenerBot's search
+UNTIMED = 0.5  # the chance that a plain speaker's first word is not timed by ListenerBot's search
 RATIONALITY = 2  # how strongly it prefers the words that fit best
 UNKNOWN_WORDS = -2  # talk that is none of the game's messages
 
 
 class Hearing:
-    """A fellow says nothing until it finds the card, and then its report for that region, once.
+    """Another GriceBot says nothing until it finds the card, and then its report for that region, once.
 
     So its silence rules out the regions that it has searched, the time of its first word points to the region that it
     has just searched, and a word that it leaves out rules out the regions whose report has that word.
     """
 
-    def __init__(self, likelihood: np.ndarray, reports: np.ndarray, fellow: np.ndarray, listener: np.ndarray) -> None:
-        """`fellow` and `listener` are Pr(such a searcher finds the card on this move | region), (regions, moves)."""
+    def __init__(self, likelihood: np.ndarray, reports: np.ndarray, gricebot: np.ndarray, listener: np.ndarray) -> None:
+        """`gricebot` and `listener` are Pr(such a searcher finds the card on this move | region), (regions, moves)."""
         self.reports, self.messages = reports.T, len(likelihood)
         self.all_words = (likelihood**RATIONALITY).sum(0)
-        anywhere = np.broadcast_to((fellow + listener).mean(0) / 2 + 0.005, fellow.shape)
-        plain = (1 - OWN_WAY) * listener + OWN_WAY * anywhere
-        self.begins = np.array([FELLOW * fellow, PLAIN * plain, NOISY * anywhere]).transpose(2, 0, 1)
+        anywhere = np.broadcast_to((gricebot + listener).mean(0) / 2 + 0.005, gricebot.shape)
+        plain = (1 - UNTIMED) * listener + UNTIMED * anywhere
+        self.begins = np.array([GRICEBOT * gricebot, PLAIN * plain, NOISY * anywhere]).transpose(2, 0, 1)
         self.waits = self.begins[::-1].cumsum(0)[::-1] - self.begins  # both are (moves, kinds, regions)
         self.moves = np.zeros(0, np.int64)
 
@@ -46,9 +46,9 @@ class Hearing:
         heard = np.where(spoke & (messages[games, None] < 0), UNKNOWN_WORDS, messages[games, None])
         chance = np.where(since == 0, 1, np.where(spoke, KEEPS_TALKING, 1 - KEEPS_TALKING))
         at_random = chance / np.where(spoke, self.messages, 1)
-        fellow = np.where(since < LONGEST, self.reports[np.minimum(since[:, 0], LONGEST - 1)] == heard, at_random)
+        gricebot = np.where(since < LONGEST, self.reports[np.minimum(since[:, 0], LONGEST - 1)] == heard, at_random)
         plain = chance * np.where(spoke, evidence[games] ** RATIONALITY / self.all_words, 1)
-        kinds = self.kinds[games] * np.stack(np.broadcast_arrays(fellow, plain, at_random), 1)
+        kinds = self.kinds[games] * np.stack(np.broadcast_arrays(gricebot, plain, at_random), 1)
         self.kinds[games] = kinds / kinds.max((1, 2), keepdims=True)
         self.since[games] += 1
 
@@ -56,5 +56,5 @@ class Hearing:
     def likelihood(self) -> np.ndarray:
         return self.kinds.sum(1) + 1e-12
 
-    def may_be_fellow(self, games: np.ndarray, cards: np.ndarray) -> np.ndarray:
+    def may_be_gricebot(self, games: np.ndarray, cards: np.ndarray) -> np.ndarray:
         return self.kinds[games, 0, cards] > 0

@@ -9,16 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cards_agents.pomdp.arithmetic import exp, matmul, strict_kernel
 from cards_env.cards.world import World
-from cards_env.core.kernels import kernel
 from cards_env.progress import progress
 
 SWEEPS = 150
 TRIALS = 15  # changes tried on each route in a sweep, for each region
 HOT, COLD = 0.12, 0.002  # the annealing's temperatures, in moves
 ATTEMPTS = 5
-FIRST_CAUTION, CAUTIONS = 0.3, (0.02, 5)
-ADAPTING = 0.3  # the change in the log of a caution, in a sweep, for each move by which an aim is missed
+FIRST_WEIGHT, WEIGHTS = 0.3, (0.02, 5)  # of the moves beside ListenerBot: at the start, and its limits
+ADAPTING = 0.3  # the change in the log of a weight, in a sweep, for each move by which an aim is missed
 
 
 class Timelines(NamedTuple):
@@ -32,30 +32,38 @@ class Timelines(NamedTuple):
         moves = world.regions * (world.hops.max() + 1) + 2
         return cls(np.zeros((searchers, world.regions), np.int64), np.zeros((searchers, moves + 1), np.int64))
 
+    def by_seat(self) -> list["Timelines"]:
+        """Views of the two halves, for timelines that hold every start of seat 0 and then every start of seat 1."""
+        return [Timelines(*halves) for halves in zip(*(np.split(each, 2) for each in self), strict=True)]
+
+    def mean_moves(self, moves: np.ndarray, prior: np.ndarray) -> float:
+        """The mean of `moves[card, the move on which it is found]`, for one searcher from each start."""
+        return float(matmul(matmul(prior, moves[np.arange(len(prior)), self.searches]), prior))
+
 
 def next_hops(world: World, belief: np.ndarray) -> np.ndarray:
     """(from, to): the first step of a shortest path. Of several, it is the one nearest the card, by this belief."""
     on_the_way = world.adjacent[:, None] & (world.hops[None] < world.hops[:, :, None])  # (from, to, next)
-    return np.where(on_the_way, world.hops @ belief, np.inf).argmin(2)
+    return np.where(on_the_way, matmul(world.hops, belief), np.inf).argmin(2)
 
 
 class Aims(NamedTuple):
     """What the routes should achieve, in mean moves."""
 
     together: float  # first, that two who follow them need no more than this
-    with_stranger: float  # then, that neither needs more than this beside a stranger, or as little more as can be
+    with_listener: float  # then, that neither needs more than this beside ListenerBot, or as little more as can be
 
-    def shortfall(self, together: float, with_stranger: np.ndarray) -> float:
-        return 5 * max(together - self.together, 0) + max(*(with_stranger - self.with_stranger), 0) + 0.1 * together
+    def shortfall(self, together: float, with_listener: np.ndarray) -> float:
+        return 5 * max(together - self.together, 0) + max(*(with_listener - self.with_listener), 0) + 0.1 * together
 
 
-def plan_routes(world: World, stranger: np.ndarray, aims: Aims) -> tuple[np.ndarray, Timelines]:
+def plan_routes(world: World, with_listener: np.ndarray, aims: Aims) -> tuple[np.ndarray, Timelines]:
     """(seat, start, regions) routes, and their timelines, seat 0's first.
 
-    `stranger` is the length of a game with one, by the card's region and the move on which the route finds it.
+    `with_listener` is the length of a game beside ListenerBot, by the card's region and the move that finds it.
     """
     rng = np.random.default_rng(0)
-    sweeps = (sweep for _ in range(ATTEMPTS) for sweep in _attempt(world, stranger, aims, rng))
+    sweeps = (sweep for _ in range(ATTEMPTS) for sweep in _attempt(world, with_listener, aims, rng))
     with progress("Planning GriceBot's routes, once", ATTEMPTS * SWEEPS) as report:
         best = next(sweeps)
         for done, sweep in enumerate(sweeps, 2):
@@ -65,33 +73,34 @@ def plan_routes(world: World, stranger: np.ndarray, aims: Aims) -> tuple[np.ndar
 
 
 def _attempt(
-    world: World, stranger: np.ndarray, aims: Aims, rng: np.random.Generator
+    world: World, with_listener: np.ndarray, aims: Aims, rng: np.random.Generator
 ) -> Iterator[tuple[float, np.ndarray, Timelines]]:
     """The shortfall, routes and timelines after each sweep.
 
-    Each seat weighs a stranger against a fellow by a caution of its own, which rises and falls until the aims are met.
+    A seat's cost is its moves beside GriceBot, plus a weight times its moves beside ListenerBot. Each seat's weight
+    rises and falls until the aims are met.
     """
     regions = world.regions
     prior, hop, trial = np.array(world.prior), next_hops(world, world.prior), Timelines.blank(1, world)
     routes, lines = np.tile(world.hops.argsort(1, kind="stable"), (2, 1, 1)), Timelines.blank(2 * regions, world)
-    seats = [Timelines(*halves) for halves in zip(*(np.split(each, 2) for each in lines), strict=True)]
-    caution, costs = np.full(2, FIRST_CAUTION), np.zeros(regions)
-    for heat in np.geomspace(HOT, COLD, SWEEPS):
+    seats = lines.by_seat()
+    weight, costs = np.full(2, FIRST_WEIGHT), np.zeros(regions)
+    for temperature in np.geomspace(HOT, COLD, SWEEPS):
         for seat, start in np.ndindex(2, regions):
             route, draws = routes[seat, start], rng.random((TRIALS * regions, 4))
             costs[start] = _anneal(
-                route, route.copy(), start, trial, seats[1 - seat], caution[seat] * stranger,
-                prior, world.hops, hop, heat, draws,
+                route, route.copy(), start, trial, seats[1 - seat], weight[seat] * with_listener,
+                prior, world.hops, hop, temperature, draws,
             )  # fmt: skip
             follow(route, start, hop, seats[seat].searches[start], seats[seat].places[start])
-        apart = np.array([prior @ stranger[np.arange(regions), seat.searches] @ prior for seat in seats])
-        together = prior @ costs - caution[1] * apart[1]
+        apart = np.array([seat.mean_moves(with_listener, prior) for seat in seats])
+        together = matmul(prior, costs) - weight[1] * apart[1]
         yield aims.shortfall(together, apart), routes.copy(), Timelines(*map(np.copy, lines))
-        pressure = min(aims.together - together, apart.mean() - aims.with_stranger) + apart - apart.mean()
-        caution = (caution * np.exp(ADAPTING * pressure.clip(-0.5, 0.5))).clip(*CAUTIONS)
+        slack = min(aims.together - together, apart.mean() - aims.with_listener) + apart - apart.mean()
+        weight = (weight * exp(ADAPTING * slack.clip(-0.5, 0.5))).clip(*WEIGHTS)
 
 
-@kernel
+@strict_kernel
 def follow(route: np.ndarray, start: int, hop: np.ndarray, searches: np.ndarray, places: np.ndarray) -> None:
     """Writes a route's timeline, up to two moves past its end."""
     here, move = start, 0
@@ -105,23 +114,23 @@ def follow(route: np.ndarray, start: int, hop: np.ndarray, searches: np.ndarray,
     places[move + 1] = places[move + 2] = here
 
 
-@kernel
-def _cost(own: Timelines, fellow: Timelines, with_stranger: np.ndarray, prior: np.ndarray, hops: np.ndarray) -> float:
-    """Between fellows, the finder takes a move to say where the card is, and the other walks there and searches."""
+@strict_kernel
+def _cost(own: Timelines, partner: Timelines, with_listener: np.ndarray, prior: np.ndarray, hops: np.ndarray) -> float:
+    """Between GriceBots, the finder takes a move to say where the card is, and the other walks there and searches."""
     total = 0.0
     for card in range(len(prior)):
         mine, away = own.searches[0, card], hops[card]
-        moves = with_stranger[card, mine]
+        moves = with_listener[card, mine]
         for start in range(len(prior)):
-            theirs = fellow.searches[start, card]
+            theirs = partner.searches[start, card]
             first = min(mine, theirs)
-            place = fellow.places[start, first + 1] if mine < theirs else own.places[0, first + 1]
+            place = partner.places[start, first + 1] if mine < theirs else own.places[0, first + 1]
             moves += prior[start] * min(max(mine, theirs), first + 2 + away[place])
         total += prior[card] * moves
     return total
 
 
-@kernel
+@strict_kernel
 def rearrange(route: np.ndarray, one: int, other: int, reverse: bool, out: np.ndarray) -> None:
     """`route` with the stretch between two positions reversed, or else with the region at `one` moved to `other`."""
     low, high = min(one, other), max(one, other)
@@ -133,18 +142,18 @@ def rearrange(route: np.ndarray, one: int, other: int, reverse: bool, out: np.nd
         out[position] = route[source]
 
 
-@kernel
+@strict_kernel
 def _anneal(
     route: np.ndarray,
     changed: np.ndarray,
     start: int,
     trial: Timelines,
-    fellow: Timelines,
-    with_stranger: np.ndarray,
+    partner: Timelines,
+    with_listener: np.ndarray,
     prior: np.ndarray,
     hops: np.ndarray,
     hop: np.ndarray,
-    heat: float,
+    temperature: float,
     draws: np.ndarray,
 ) -> float:
     """Improves a route in place, and returns its cost. `changed` begins as a copy of it."""
@@ -154,15 +163,15 @@ def _anneal(
             one, other = int(draws[index, 0] * len(route)), int(draws[index, 1] * len(route))
             rearrange(route, one, other, draws[index, 2] < 0.4, changed)
         follow(changed, start, hop, trial.searches[0], trial.places[0])
-        proposed = _cost(trial, fellow, with_stranger, prior, hops)
-        if proposed < cost - heat * np.log(1 - draws[index, 3]):
+        proposed = _cost(trial, partner, with_listener, prior, hops)
+        if proposed < cost - temperature * np.log(1 - draws[index, 3]):
             cost = proposed
             for position in range(len(route)):
                 route[position] = changed[position]
     return cost
 
 
-@kernel
+@strict_kernel
 def _latency(route: np.ndarray, here: int, belief: np.ndarray, hops: np.ndarray) -> float:
     moves, mean = 0, 0.0
     for region in route:
@@ -172,7 +181,7 @@ def _latency(route: np.ndarray, here: int, belief: np.ndarray, hops: np.ndarray)
     return mean
 
 
-@kernel
+@strict_kernel
 def replan(
     games: np.ndarray, routes: np.ndarray, here: np.ndarray, beliefs: np.ndarray, hops: np.ndarray, changed: np.ndarray
 ) -> None:

@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 
+from cards_agents.pomdp.arithmetic import log, matmul
 from cards_env.cards import CardsGame
 
 LONGEST = 3
@@ -23,25 +24,26 @@ def choose_reports(game: CardsGame, found_when: np.ndarray) -> np.ndarray:
     likelihood = np.vstack([game.likelihood, np.ones(game.regions)])
     options, literal = [], []
     for region in range(game.regions):
-        true = [word for word in np.argsort(-game.lift[:, region])[:CANDIDATES] if game.truth[word, region]]
+        ranked = np.argsort(-game.lift[:, region], kind="stable")
+        true = [word for word in ranked[:CANDIDATES] if game.truth[word, region]]
         reports = [words for length in range(1, LONGEST + 1) for words in itertools.permutations(true, length)]
         options.append(np.array([words + (SILENCE,) * (LONGEST - len(words)) for words in reports or [()]]))
         beliefs = game.prior * likelihood[options[-1]].cumprod(1)  # (options, words so far, regions)
-        understood = np.log(beliefs[..., region] / beliefs.sum(2)) @ FADING
+        understood = matmul(log(beliefs[..., region] / beliefs.sum(2)), FADING)
         literal.append(found_when[region].sum() * (LITERAL_WEIGHT * understood - WORD_COST * (options[-1] >= 0).sum(1)))
     chosen = np.array([each[worth.argmax()] for each, worth in zip(options, literal, strict=True)])
 
     def plogp(chances: np.ndarray) -> np.ndarray:
-        return (chances * np.log(chances + 1e-30)).sum(-1)
+        return (chances * log(chances + 1e-30)).sum(-1)
 
     for _ in range(game.regions):
         before = chosen.copy()
         for region in range(game.regions):
             alike = (options[region][:, None] == chosen).cumprod(2)  # (options, regions, words so far)
             alike[:, region] = 0
-            rivals = alike.swapaxes(1, 2) @ found_when
+            rivals = matmul(alike.swapaxes(1, 2), found_when)
             doubt = plogp(rivals + found_when[region]) - plogp(rivals)  # what this report adds to the hearer's entropy
-            chosen[region] = options[region][(literal[region] - doubt @ FADING).argmax()]
+            chosen[region] = options[region][(literal[region] - matmul(doubt, FADING)).argmax()]
         if (chosen == before).all():
             break
     return chosen

@@ -1,0 +1,61 @@
+"""Arithmetic that gives the same bits on every processor.
+
+Planning is chaotic: the last bit of a sum decides between two equal plans, and all later walks then differ. IEEE 754
+fixes the result of each +, −, × and ÷, but not the order of a sum, whether a product is fused with an addition, or the
+last bit of exp and log. BLAS, numba's `fastmath` and NumPy's exp and log choose those by processor, so planners use
+the functions here in their place.
+"""
+
+import numpy as np
+from numba import njit
+from scipy import sparse
+
+from cards_env.core.kernels import KERNEL_OPTIONS
+
+strict_kernel = njit(**KERNEL_OPTIONS | {"fastmath": False})
+
+
+def matmul(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """`left @ right` for finite (..., k) and (k,) or (k, m). A row's result does not depend on the other rows."""
+    kind, inner = np.result_type(left, right, np.float32), len(right)
+    rows = np.require(left.reshape(-1, inner), kind, "CW")
+    columns = np.require(right.reshape(inner, -1), kind, "CW")
+    out = np.zeros((len(rows), columns.shape[1]), kind)
+    _add_products(rows, columns, out)
+    return out.reshape(left.shape[:-1] + right.shape[1:])
+
+
+def sparse_matvec(matrix: sparse.csr_array, vector: np.ndarray) -> np.ndarray:
+    """`matrix @ vector`. SciPy's own fuses products with additions on some processors."""
+    out = np.zeros(matrix.shape[0], vector.dtype)
+    _add_sparse_products(matrix.indptr, matrix.indices, matrix.data, vector, out)
+    return out
+
+
+def log(values: np.ndarray) -> np.ndarray:
+    """Rounded to single precision, which drops the bits that depend on the processor. So is `exp`."""
+    return np.log(values, dtype=np.float64).astype(np.float32).astype(np.float64)
+
+
+def exp(values: np.ndarray) -> np.ndarray:
+    return np.exp(values, dtype=np.float64).astype(np.float32).astype(np.float64)
+
+
+@strict_kernel
+def _add_products(left: np.ndarray, right: np.ndarray, out: np.ndarray) -> None:
+    for row in range(len(left)):
+        totals = out[row]
+        for term in range(len(right)):
+            weight, values = left[row, term], right[term]
+            if weight != 0:
+                for column in range(len(totals)):
+                    totals[column] += weight * values[column]
+
+
+@strict_kernel
+def _add_sparse_products(
+    first_entry: np.ndarray, column: np.ndarray, value: np.ndarray, vector: np.ndarray, out: np.ndarray
+) -> None:
+    for row in range(len(out)):
+        for entry in range(first_entry[row], first_entry[row + 1]):
+            out[row] += value[entry] * vector[column[entry]]
