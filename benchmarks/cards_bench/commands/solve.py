@@ -2,6 +2,9 @@
 
 import json
 import math
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +14,23 @@ from cards_bench.options import Board, Option, game_options
 
 app = typer.Typer()
 SECONDS = 10.0
+INTERRUPTED = 130  # the shell's exit status for Ctrl+C
+
+
+@contextmanager
+def _noting_ctrl_c() -> Iterator[Callable[[], bool]]:
+    """Yields a function that says whether Ctrl+C was pressed. Only a second press interrupts the block."""
+    presses = []
+
+    def note(*_: object) -> None:
+        presses.append(signal.signal(signal.SIGINT, before))
+
+    before = signal.getsignal(signal.SIGINT)
+    signal.signal(signal.SIGINT, note)
+    try:
+        yield lambda: bool(presses)
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 @app.command()
@@ -23,15 +43,27 @@ def solve(
     policy: Annotated[Path | None, typer.Option(metavar="FILE.alpha", help="Save the alpha vectors.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
-    """Solve a POMDP with Perseus. Its policy is sure to earn at least the value printed, or to cost at most that."""
+    """Solve a POMDP with Perseus. Its policy is sure to earn at least the value printed, or to cost at most that.
+
+    Ctrl+C stops early, and still prints the value and saves the policy.
+    """
     from cards_agents import pomdp
     from cards_agents.pomdp.export import alpha_text
     from cards_bench.analysis.statistics import average
-    from cards_env.files.storage import write_text
+    from cards_env.errors import InputError
+    from cards_env.files.storage import check_writable, write_text
 
     flat = pomdp.read_pomdp(file)
+    if policy:
+        check_writable(policy, "policy")
+        if policy.exists() and policy.samefile(file):
+            raise InputError(f"The policy would replace the model {file}. Give --policy another path.")
     limit = (math.inf if walks else SECONDS) if seconds is None else seconds
-    solved = pomdp.solve(flat.model(), walks=walks or math.inf, seconds=limit, settings=pomdp.Settings(seed=seed))
+    model, settings = flat.model(), pomdp.Settings(seed=seed)
+    with _noting_ctrl_c() as interrupted:
+        solved = pomdp.solve(model, walks=walks or math.inf, seconds=limit, settings=settings, stop=interrupted)
+        if policy:
+            write_text(policy, alpha_text(flat.over_states(solved.policy)))
     sign, plans = -1 if flat.is_cost else 1, sum(map(len, solved.policy.actions))
     result: dict[str, object] = {
         "value": sign * solved.value,
@@ -39,17 +71,20 @@ def solve(
         "values": "cost" if flat.is_cost else "reward",
         "walks": solved.walks,
         "vectors": plans,
+        "interrupted": interrupted(),
     }
     promise = "cost at most" if flat.is_cost else "value at least"
     text = f"{promise} {sign * solved.value:.4f}, after {solved.seconds:.2f} s and {solved.walks:,} walks"
-    if policy:
-        write_text(policy, alpha_text(flat.over_states(solved.policy)))
-    if simulate:
+    if interrupted():
+        text += "\nStopped early by Ctrl+C." + f" The policy so far is in {policy}." * bool(policy)
+    elif simulate:
         earned = average(sign * pomdp.simulate(flat, flat.over_states(solved.policy), simulate, seed))
         result["simulated"] = {name: None if math.isnan(each) else each for name, each in earned._asdict().items()}
         text += f"\n{simulate:,} episodes gave {earned.mean:.4f}"
         text += f" [{earned.low:.4f}, {earned.high:.4f}]" * (not math.isnan(earned.low))
     print(json.dumps(result) if as_json else text)
+    if interrupted():
+        raise typer.Exit(INTERRUPTED)
 
 
 @app.command()
@@ -66,9 +101,10 @@ def export(
     from cards_agents.pomdp.export import pomdp_text
     from cards_env.core.registry import make_game
     from cards_env.errors import one_of
-    from cards_env.files.storage import write_text
+    from cards_env.files.storage import check_writable, write_text
 
     one_of("agent", agent, ("listenerbot", "dialogbot"))
+    check_writable(file, "model")
     game = make_game("Cards-v0", **game_options(option, board=board))
     model = (
         dialog_model(DialogBot.playable(game)) if agent == "dialogbot" else listener_model(ListenerBot.playable(game))
