@@ -6,20 +6,23 @@ last bit of exp and log. BLAS, numba's `fastmath` and NumPy's exp and log choose
 the functions here in their place.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 from scipy import sparse
 
 from cards_env.core.kernels import KERNEL_OPTIONS
 
-strict_kernel = njit(**KERNEL_OPTIONS | {"fastmath": False})
+STRICT_OPTIONS: dict[str, Any] = KERNEL_OPTIONS | {"fastmath": False}
+strict_kernel: Any = njit(**STRICT_OPTIONS)
 
 
 def matmul(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """`left @ right` for finite (..., k) and (k,) or (k, m). A row's result does not depend on the other rows."""
     kind, inner = np.result_type(left, right, np.float32), len(right)
-    rows = np.require(left.reshape(-1, inner), kind, "CW")
-    columns = np.require(right.reshape(inner, -1), kind, "CW")
+    rows = np.require(left.reshape(-1, inner), kind, ("C", "W"))
+    columns = np.require(right.reshape(inner, -1), kind, ("C", "W"))
     out = np.zeros((len(rows), columns.shape[1]), kind)
     _add_products(rows, columns, out)
     return out.reshape(left.shape[:-1] + right.shape[1:])

@@ -51,7 +51,7 @@ def _groups(model: Tables, graph: Graph) -> list[np.ndarray]:
     """The plans, in groups that lead to each other. A group comes after all that it leads to."""
     plans, outcomes = np.nonzero(np.arange(graph.sequels.shape[1]) < np.diff(model.first_outcome)[graph.choice, None])
     sequels = graph.sequels[plans, outcomes]
-    links = sparse.csr_array((np.ones(len(plans)), np.int32([plans, sequels])), (len(graph.choice),) * 2)
+    links = sparse.csr_array((np.ones(len(plans)), np.array([plans, sequels], np.int32)), (len(graph.choice),) * 2)
     group = connected_components(links, connection="strong")[1]
     members = np.split(group.argsort(kind="stable"), np.bincount(group).cumsum()[:-1])
     order: TopologicalSorter[int] = TopologicalSorter(dict.fromkeys(range(len(members)), ()))

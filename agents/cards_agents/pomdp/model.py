@@ -84,7 +84,8 @@ class Model:
     @property
     def floor(self) -> float:
         """A value that repeating each node's safest choice for ever is sure to earn."""
-        return min(*(np.float32(node.rewards.min(1).max()) for node in self.nodes), 0) / (1 - self.discount)
+        safest = np.array([node.rewards.min(1).max() for node in self.nodes], np.float32)
+        return float(safest.min(initial=0) / (1 - self.discount))
 
     @cached_property
     def tables(self) -> Tables:
