@@ -40,6 +40,18 @@ def corpus_path():
     pytest.skip("the human corpus is missing: run `cards-bench data fetch`")
 
 
+@pytest.fixture(scope="session")
+def dialogues_path(corpus_path):
+    """Both players' messages, as `dialogues` for `read_corpus`."""
+    from cards_env.reference.corpora.dialogues import COLOR_FILES
+
+    if (archive := SHARED / "corpora" / "dialogues.tar.xz").is_file():
+        return archive
+    if not corpus_path.is_dir() or not any(corpus_path.glob(COLOR_FILES)):
+        pytest.skip("the human dialogues are missing: run `cards-bench data fetch`")
+    return corpus_path
+
+
 class Outcome(NamedTuple):
     status: int
     out: str

@@ -1,5 +1,6 @@
 import json
 import tarfile
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -30,7 +31,8 @@ def read(tmp_path, text, **selection):
 
 
 def same_rounds(one, other):
-    return all(np.array_equal(value, vars(other)[name]) for name, value in vars(one).items())
+    arrays = vars(one).keys() - {"turns"}
+    return one.turns == other.turns and all(np.array_equal(vars(one)[name], vars(other)[name]) for name in arrays)
 
 
 def games_csv(ids):
@@ -65,6 +67,36 @@ def test_a_folder_and_its_archive(tree):
     with tarfile.open(tree.parent / "c.tar.gz", "w:gz") as archive:
         archive.add(tree, "ltprg-main")
     assert same_rounds(rounds, read_corpus(tree.parent / "c.tar.gz"))
+
+
+def write_log(folder, game, messages):
+    rows = [
+        f"utterance\t{game}\t{time}\t4\t" + json.dumps({"sender": sender, "contents": text, "time": time})
+        for time, sender, text in messages
+    ]
+    (path := folder / "examples/games/csv/colorGrids/raw/1/utterance" / f"{game}.csv").parent.mkdir(parents=True)
+    path.write_text("\n".join(["eventType\tgameid\ttime\troundNum\tobj", *rows]))
+
+
+def test_the_listeners_turns_before_the_click_come_from_the_logs(tree, tmp_path):
+    rounds = tree / ltprg.ROUNDS_FOLDER / "0"
+    rounds.write_text(rounds.read_text().replace('"action": {"action"', '"action": {"time": 5, "action"'))
+    log = [(4, "speaker", "top"), (1, "speaker", "green"), (9, "listener", "ok"), (2, "listener", '"where"?')]
+    expected = [(("speaker", "green"), ("listener", '"where"?'), ("speaker", "top"))]
+    assert read_corpus(tree).turns == [(("speaker", "green"), ("speaker", "top"))]
+    with pytest.raises(InputError, match="holds no dialogues"):
+        read_corpus(tree, dialogues=tmp_path)
+    write_log(tmp_path, "g", log)
+    assert read_corpus(tree, dialogues=tmp_path).turns == expected
+    write_log(tree, "g", log)
+    for corpus in (read_corpus(tree), read_corpus(tree, dialogues=tmp_path)):
+        assert corpus.turns == expected and corpus.texts == ["green\ntop"]
+
+
+def test_missing_logs_are_told_of(tree, caplog):
+    write_log(tree, "another", [(1, "speaker", "red")])
+    read_corpus(tree)
+    assert "the listener's turns of 1 games are missing" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -103,10 +135,14 @@ def test_bad_paths_and_selections(tree, tmp_path, monkeypatch):
 def test_a_csv_keeps_what_the_speaker_said_before_the_click(tmp_path):
     rounds = read(tmp_path, CSV)
     assert rounds.texts == ["rojo, sí\n赤", "NA"]
+    assert rounds.turns[0] == (("speaker", "rojo, sí"), ("listener", "¿cuál?"), ("speaker", "赤"))
+    assert rounds[::-1].listener_spoke.tolist() == [False, True]
     assert rounds.contexts[[0, 1], rounds.target].tolist() == [[10, 80, 50], [210, 60, 50]]
     assert rounds.contexts[[0, 1], rounds.clicked].tolist() == [[10, 80, 50], [200, 10, 50]]
     assert (list(rounds.correct), list(rounds.condition)) == ([True, False], [2, 1])
     assert rounds[1:].texts == rounds[~rounds.correct].texts == rounds[[1]].texts == ["NA"]
+    assert rounds.turns[0] == (("speaker", "rojo, sí"), ("listener", "¿cuál?"), ("speaker", "赤"))
+    assert rounds[::-1].listener_spoke.tolist() == [False, True]
 
 
 @pytest.mark.parametrize(
@@ -173,8 +209,8 @@ def test_splits_of_a_csv(tmp_path):
         splits(games_csv(["x", "1124-1", "2641-2", "5913-4"]))
 
 
-def test_the_real_corpus_has_the_published_counts(corpus_path):
-    whole = read_corpus(corpus_path)
+def test_the_real_corpus_has_the_published_counts(corpus_path, dialogues_path):
+    whole = read_corpus(corpus_path, dialogues=dialogues_path)
     for kind, expected in {
         "color": [(316, 15_662, 13_882), (317, 15_670, 14_165), (315, 15_659, 14_261)],
         "grid": [(158, 8453, 7870), (21, 1236, 1154), (18, 977, 915)],
@@ -183,7 +219,11 @@ def test_the_real_corpus_has_the_published_counts(corpus_path):
         assert [(len(set(part.game_ids)), len(part), part.correct.sum()) for part in parts] == expected
 
 
-def test_monroes_layout_gives_the_same_rounds_as_the_json(shared, corpus_path):
-    sample, whole = read_corpus(shared / "corpora" / "colors-sample.csv"), read_corpus(corpus_path)
+def test_monroes_layout_gives_the_same_rounds_as_the_json(shared, corpus_path, dialogues_path):
+    sample = read_corpus(shared / "corpora" / "colors-sample.csv")
+    whole = read_corpus(corpus_path, dialogues=dialogues_path)
+    assert sample.listener_spoke.any()
     assert (len(sample), sample.correct.sum()) == (298, 268)
+    # Monroe's raw messages have one turn that ltprg's logs lack.
+    sample = replace(sample, turns=[tuple(turn for turn in turns if turn.text != "??") for turns in sample.turns])
     assert same_rounds(sample, whole[np.isin(whole.game_ids, sample.game_ids)])

@@ -41,6 +41,8 @@ def two_files(tmp_path, server, monkeypatch):
         (tmp_path / "remote" / name).write_text(name)
     (tmp_path / "sums").write_text("".join(f"{hashlib.sha256(name.encode()).hexdigest()}  {name}\n" for name in "ab"))
     monkeypatch.setattr(download, "CHECKSUMS", tmp_path / "sums")
+    (tmp_path / "none").touch()
+    monkeypatch.setattr(download, "DIALOGUE_CHECKSUMS", tmp_path / "none")
 
 
 def test_only_missing_and_damaged_files_are_fetched(tmp_path, server, two_files):
@@ -49,7 +51,7 @@ def test_only_missing_and_damaged_files_are_fetched(tmp_path, server, two_files)
     download.fetch(folder, url)
     (folder / "b").write_text("damaged")
     download.fetch(folder, url)
-    assert asked == ["/a", "/b", "/b"]
+    assert sorted(asked) == ["/a", "/b", "/b"]
     assert (folder / "b").read_text() == "b"
 
 
@@ -63,11 +65,19 @@ def test_a_wrong_or_missing_file_is_refused(tmp_path, server, two_files):
     assert [path.name for path in (tmp_path / "local").iterdir()] == ["a"]
 
 
-def test_the_command_fetches_the_real_corpus(tmp_path, server, corpus_path, capsys):
-    if corpus_path.is_dir():
-        shutil.copytree(corpus_path, tmp_path / "remote", dirs_exist_ok=True)
-    else:
-        shutil.unpack_archive(corpus_path, tmp_path / "remote", filter="data")
+def test_the_command_fetches_the_real_corpus(tmp_path, server, corpus_path, dialogues_path, capsys, monkeypatch):
+    """A request takes 10 ms, so only a few of the dialogues are fetched. The checksums of all are checked."""
+    for source in {corpus_path, dialogues_path}:
+        if source.is_dir():
+            shutil.copytree(source, tmp_path / "remote", dirs_exist_ok=True)
+        else:
+            shutil.unpack_archive(source, tmp_path / "remote", filter="data")
+    lines = download.DIALOGUE_CHECKSUMS.read_text().splitlines()
+    for checksum, name in map(str.split, lines):
+        assert hashlib.sha256((tmp_path / "remote" / name).read_bytes()).hexdigest() == checksum
+    assert len(ltprg.tree_files(tmp_path / "remote")) == 59 + len(lines)
+    (tmp_path / "few").write_text("\n".join(lines[::50]))
+    monkeypatch.setattr(download, "DIALOGUE_CHECKSUMS", tmp_path / "few")
     with pytest.raises(SystemExit, match="0"):
         main(["data", "fetch", "--out", str(tmp_path / "local"), "--source", server[0]])
-    assert len(server[1]) == len(ltprg.tree_files(Path(capsys.readouterr().out.strip()))) == 59
+    assert len(server[1]) == len(ltprg.tree_files(Path(capsys.readouterr().out.strip()))) == 59 + 24

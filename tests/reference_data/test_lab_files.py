@@ -106,15 +106,22 @@ def colors_row(objects):
 
 
 @pytest.mark.parametrize("objects", [2, 4, 10])
-def test_every_colour_is_read_and_a_game_of_three_refuses_them(saved, objects):
+def test_every_colour_is_read_and_played(saved, objects):
     path = saved([colors_row(objects)], objects)
     rounds = read_corpus(path, "train", "color")
     hues = rounds.contexts[0, :, 0]
     assert np.sort(hues).tolist() == list(range(0, 10 * objects, 10))
     assert (hues[rounds.target[0]], hues[rounds.clicked[0]]) == (0, 10)
     for corpus in (path, rounds):
-        with pytest.raises(InputError, match=f"has {objects} colours a round, but the game has 3"):
-            cards_env.make_game("ColorReference-v0", corpus=corpus)
+        env = cards_env.parallel_env("ColorReference-v0", corpus=corpus)
+        seen = env.reset(seed=0)[0]
+        mine, yours = (env.game.contexts(seen[seat])[:, 0].tolist() for seat in env.game.seats)
+        assert sorted(mine) == sorted(yours) == sorted(hues) and mine[env.game.targets(seen["speaker_0"])] == 0
+        assert env.batch.rules.recorded_actions("listener_0") == [yours.index(10)]
+        env.step({"speaker_0": "red"})
+        assert env.step({"listener_0": yours.index(0)})[1]["listener_0"] == 1
+        with pytest.raises(InputError, match=f"has {objects} objects a round, not 3"):
+            cards_env.make_game("ColorReference-v0", corpus=corpus, objects=3)
 
 
 def test_no_colour_is_dropped(saved):

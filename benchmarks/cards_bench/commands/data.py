@@ -13,7 +13,7 @@ def fetch(
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Where to keep them. By default, the cache.")] = None,
     source: Annotated[str | None, typer.Option(metavar="URL", help="A mirror of the ltprg repository.")] = None,
 ) -> None:
-    """Download the colour and grid games that people played (156 MB), and print their folder.
+    """Download the colour and grid games that people played, with their dialogues (162 MB), and print their folder.
 
     Colours: Monroe, Hawkins, Goodman and Potts 2017. Grids: McDowell and Goodman 2019.
     """

@@ -29,7 +29,7 @@ SHORT_FORMS = {
     "nt": "not", "hav": "have", "fnd": "found", "chk": "check", "goin": "going", "crd": "card", "nuthin": "nothing",
 }  # fmt: skip
 OFTEN_MISTYPED = (
-    "top", "bottom", "left", "right", "middle", "center", "centre", "upper", "lower", "corner", "north", "south", 
+    "top", "bottom", "left", "right", "middle", "center", "centre", "upper", "lower", "corner", "north", "south",
     "west", "column", "row", "squares", "hearts", "diamonds", "clubs", "spades", "queen", "king", "jack", "nothing",
     "empty", "searched", "checked", "checking", "searching", "heading", "going", "found", "have", "where", "collect",
     "sorry", "already", "actually", "not", "dont", "card", "side", "anywhere", "cleared", "finished", "avoid", "its",

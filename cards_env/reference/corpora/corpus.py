@@ -5,8 +5,9 @@ Omission".
 """
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,9 +17,9 @@ from cards_env.files.notices import listed, notify
 from cards_env.files.storage import StrPath, cached_arrays, digest
 from cards_env.reference.contexts import KINDS
 from cards_env.reference.corpora import ltprg, monroe
-from cards_env.reference.corpora.rounds import SPLITS, Reading, pack, unpack_texts
+from cards_env.reference.corpora.rounds import SPLITS, Turn, pack, unpack_turns
 
-FORMAT = 2  # of the cached parse
+FORMAT = 3  # of the cached parse
 MAX_BYTES = 200_000_000  # of any one file
 
 
@@ -39,6 +40,11 @@ class Corpus:
     kind: np.ndarray  # "color" or "grid"
     split: np.ndarray  # "train", "dev" or "test"
     left_out: tuple[str, ...] = ()  # a line for each round of the whole file that was broken
+    turns: Sequence[tuple[Turn, ...]] = ()  # both players' messages before the click, in order. By default, `texts`
+
+    def __post_init__(self) -> None:
+        if len(self.turns) != len(self.texts):
+            object.__setattr__(self, "turns", [(Turn("speaker", text),) for text in self.texts])
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -48,8 +54,16 @@ class Corpus:
 
     def __getitem__(self, rows: slice | np.ndarray | list[int]) -> "Corpus":
         chosen = np.atleast_1d(np.arange(len(self))[rows])
-        arrays = {name: array[chosen] for name, array in vars(self).items() if name not in ("texts", "left_out")}
-        return replace(self, texts=[self.texts[row] for row in chosen], **arrays)
+        arrays = {
+            name: array[chosen] for name, array in vars(self).items() if name not in ("texts", "left_out", "turns")
+        }
+        texts, turns = ([each[row] for row in chosen.tolist()] for each in (self.texts, self.turns))
+        return replace(self, texts=texts, turns=turns, **arrays)  # type: ignore[arg-type]
+
+    @property
+    def listener_spoke(self) -> np.ndarray:
+        """Where the human listener sent a message before it clicked."""
+        return np.array([any(turn.role == "listener" for turn in turns) for turns in self.turns], bool)
 
     @property
     def correct(self) -> np.ndarray:
@@ -73,27 +87,36 @@ class Corpus:
         return self[keep]
 
 
-def read_corpus(path: StrPath, split: str | None = None, kind: str | None = None) -> Corpus:
+def read_corpus(
+    path: StrPath, split: str | None = None, kind: str | None = None, dialogues: StrPath | None = None
+) -> Corpus:
     """The rounds in the ltprg folder, a tar archive of it, or a CSV file in the layout of Monroe's filteredCorpus.csv.
 
     `split` is "train", "dev" or "test", and `kind` is "color" or "grid". A corpus is parsed once, and then cached.
     A CSV file's few broken rounds are left out, logged as a warning, and listed in `left_out`.
+    The listener's turns come with a CSV file and with the fetched folder. `dialogues` names another folder or archive
+    of ltprg's message logs, for a `path` that has only its rounds.
     """
-    path = Path(path).expanduser()
-    if not path.exists():
-        raise InputError(f"There is no corpus at {path}. `cards-bench data fetch` downloads one.")
-    parse: Callable[[Path, int], Reading]
-    if path.is_dir():
-        files, parse = ltprg.tree_files(path), ltprg.read_tree
+    path, *others = sources = [Path(each).expanduser() for each in (path, dialogues) if each is not None]
+    for source in sources:
+        if not source.exists():
+            raise InputError(f"There is no corpus at {source}. `cards-bench data fetch` downloads one.")
+    if path.is_dir() or path.name.endswith(ltprg.ARCHIVES):
+        parse = partial(ltprg.read, sources)
+    elif others:
+        raise InputError(f"dialogues goes with the ltprg corpus. The CSV file {path} holds both players' messages.")
     else:
-        files, parse = [path], ltprg.read_archive if path.name.endswith(ltprg.ARCHIVES) else monroe.read_csv
-    arrays = cached_arrays("corpus", digest(FORMAT, *map(_checksum, files)), lambda: pack(parse(path, MAX_BYTES)))
+        parse = partial(monroe.read_csv, path)
+    files = [file for source in sources for file in (ltprg.tree_files(source) if source.is_dir() else [source])]
+    key = digest(FORMAT, len(sources), *map(_checksum, files))
+    arrays = cached_arrays("corpus", key, lambda: pack(parse(MAX_BYTES)))
     for note in arrays.pop("notes"):
         notify(f"In the corpus {path}, {note}.")
     if left_out := tuple(arrays.pop("left_out").tolist()):
         notify(f"Broken rounds left out of the corpus {path}: {len(left_out):,}.{listed(left_out)}")
-    texts = unpack_texts(arrays.pop("text_bytes"), arrays.pop("text_ends"))
-    whole = Corpus(texts=texts, left_out=left_out, **arrays)
+    turns = unpack_turns(arrays)
+    texts = ["\n".join([text for role, text in each if role == "speaker"]) for each in turns]
+    whole = Corpus(texts=texts, turns=turns, left_out=left_out, **arrays)
     if not len(chosen := whole.select(split, kind)):
         parts = sorted({f"{kind} {split}" for kind, split in zip(whole.kind, whole.split, strict=True)})
         wanted = " ".join(filter(None, [kind, split, "rounds"]))

@@ -10,7 +10,7 @@ from cards_env.errors import InputError
 from cards_env.files.tables import Cells, missing_columns, read_table, refuse
 from cards_env.reference.contexts import CONDITIONS
 from cards_env.reference.corpora.roles import find_roles
-from cards_env.reference.corpora.rounds import HSL_LIMITS, SPLITS, Reading, Round
+from cards_env.reference.corpora.rounds import HSL_LIMITS, ROLES, SPLITS, Reading, Round, Turn
 from cards_env.reference.game import MAX_OBJECTS
 
 if TYPE_CHECKING:
@@ -145,7 +145,7 @@ class _Rows:
         except InputError as error:
             self.problems.append(str(error))
             return names == "speaker"
-        pairs = zip(roles, ("speaker", "listener"), strict=True)
+        pairs = zip(roles, ROLES, strict=True)
         if inferred := [f"{name!r:.40} is read as the {role}" for name, role in pairs if name != role]:
             self.notes.append(f"the role {' and '.join(inferred)}")
         return self.cells.choice("role", roles) == 0
@@ -175,13 +175,14 @@ class _Rows:
         return [f"Game {self.games[row]!r:.40}, round {number[row]!r:.20}: {broken[row]}" for row in sorted(broken)]
 
     def sound_rounds(self) -> list[Round]:
-        counts = self.by_speaker & (self.contents != "") & (self.sent <= self.clicked)
+        counts = (self.contents != "") & (self.sent <= self.clicked)
         counts &= ~np.isin(self.round_of, self.round_of[self.cells.faulty()])
         timed = "msgTime" in self.cells
-        messages: dict[int, dict[object, str]] = {}
+        messages: dict[int, dict[object, Turn]] = {}
         for row in self.in_order[counts[self.in_order]].tolist():
-            identity = (self.sent[row], self.contents[row]) if timed else row  # a row that was saved twice counts once
-            messages.setdefault(self.round_of[row], {})[identity] = self.contents[row]
+            turn = Turn("speaker" if self.by_speaker[row] else "listener", self.contents[row])
+            identity = (self.sent[row], turn) if timed else row  # a row that was saved twice counts once
+            messages.setdefault(self.round_of[row], {})[identity] = turn
         return [
             Round(
                 game_id=self.games[row],
@@ -189,10 +190,11 @@ class _Rows:
                 kind="color",
                 split=SPLITS[self.splits[row]],
                 condition=self.conditions[row],
-                messages=list(said.values()),
+                turns=list(said.values()),
                 objects=self.colors[row].reshape(-1, 1, 3).repeat(9, axis=1),
                 target=int(self.is_target[row].argmax()),
                 clicked=0,
             )
             for row, said in messages.items()
+            if any(turn.role == "speaker" for turn in said.values())
         ]

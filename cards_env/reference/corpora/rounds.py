@@ -1,8 +1,9 @@
 """What the corpus readers produce, and its form as plain arrays."""
 
 import hashlib
+import itertools
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,14 @@ from cards_env.files.storage import Arrays
 
 SPLITS = ("train", "dev", "test")
 HSL_LIMITS = (360, 100, 100)
+ROLES = ("speaker", "listener")
+
+
+class Turn(NamedTuple):
+    """One message. A player may send several in a row."""
+
+    role: str  # "speaker" or "listener"
+    text: str
 
 
 class Round(NamedTuple):
@@ -18,7 +27,7 @@ class Round(NamedTuple):
     kind: str
     split: str
     condition: int
-    messages: list[str]
+    turns: list[Turn]  # before the click
     objects: np.ndarray  # (objects, 9, 3)
     target: int
     clicked: int
@@ -33,7 +42,8 @@ class Reading(NamedTuple):
 def pack(reading: Reading) -> Arrays:
     """The fields of a `Corpus`, in order of game and round, so that no result depends on how the files were ordered."""
     rounds = sorted(map(_shuffled, reading.rounds), key=lambda round_: round_[:2])
-    texts = ["\n".join(round_.messages) for round_ in rounds]
+    turns = [turn for round_ in rounds for turn in round_.turns]
+    texts = [turn.text for turn in turns]
 
     def column(name: str, dtype: type) -> np.ndarray:
         return np.array([getattr(round_, name) for round_ in rounds], dtype)
@@ -41,6 +51,8 @@ def pack(reading: Reading) -> Arrays:
     return {
         "text_bytes": np.frombuffer("".join(texts).encode(errors="replace"), np.uint8),
         "text_ends": np.cumsum([len(text) for text in texts], dtype=np.int64),
+        "roles": np.array([ROLES.index(turn.role) for turn in turns], np.uint8),
+        "turn_ends": np.cumsum([len(round_.turns) for round_ in rounds], dtype=np.int64),
         "objects": column("objects", np.int16) if rounds else np.zeros((0, 3, 9, 3), np.int16),
         "target": column("target", np.int64),
         "clicked": column("clicked", np.int64),
@@ -63,6 +75,12 @@ def _shuffled(round_: Round) -> Round:
     )
 
 
-def unpack_texts(text_bytes: np.ndarray, text_ends: np.ndarray) -> list[str]:
-    joined, ends = text_bytes.tobytes().decode(), text_ends.tolist()
-    return [joined[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+def unpack_turns(arrays: Arrays) -> list[tuple[Turn, ...]]:
+    """Takes each round's turns out of what `pack` made."""
+    texts = _pieces(arrays.pop("text_bytes").tobytes().decode(), arrays.pop("text_ends"))
+    turns = tuple(map(Turn, map(ROLES.__getitem__, arrays.pop("roles").tolist()), texts))
+    return _pieces(turns, arrays.pop("turn_ends"))
+
+
+def _pieces(whole: Any, ends: np.ndarray) -> list[Any]:
+    return [whole[start:end] for start, end in itertools.pairwise([0, *ends.tolist()])]
