@@ -12,12 +12,14 @@ from cards_agents.six.memory import (
     UNKNOWN,
     Maps,
     Scratch,
+    Situation,
     begin,
     hear_of_cards,
     is_in_run,
     look,
+    trusts,
 )
-from cards_agents.six.runs import first_of_share, rank_runs, split, weigh_cards
+from cards_agents.six.runs import WHOLE, first_of_share, rank_runs, split, weigh_cards
 from cards_agents.six.style import CHATTY, SILENT, TERSE, Manner
 from cards_agents.six.walking import spread, step_towards
 from cards_env.cards.six.deck import CARDS, END_CARD, FIRST_CARD, FIRST_RUN, LOWEST, RUN_LENGTH
@@ -46,21 +48,23 @@ RECENT = 20  # moves, within which a partner who has reported counts as one who 
 
 
 @exact_kernel
-def _name_place(mind: np.record, maps: Maps, scratch: Scratch, frame: Frame, square: int, vague: bool) -> int:
+def _name_place(me: Situation, square: int, vague: bool) -> int:
     """The place to say for a square, which is where the partner will then take this player to be."""
-    mind.told_square, mind.told_move = square, mind.moves
-    spread(maps.links, square, maps.from_told, scratch.other_order)
+    mind = me.mind
+    mind.told_square, mind.told_move, mind.is_shared_out = square, mind.moves, False
+    spread(me.maps.links, square, me.maps.from_told, me.scratch.other_order)
     if vague:
         for area in SMALL_AREAS_FIRST:
-            if frame.areas[area, square]:
+            if me.frame.areas[area, square]:
                 return area
     return FIRST_SQUARE + square
 
 
 @exact_kernel
-def _report(mind: np.record, maps: Maps, scratch: Scratch, frame: Frame, manner: Manner, card: int) -> Action:
+def _report(me: Situation, card: int) -> Action:
     """A vague player gives the square only when it is asked."""
-    mind.shared[card], mind.reports = mind.status[card], mind.reports + 1
+    mind = me.mind
+    mind.shared[card], mind.reports, mind.is_shared_out = mind.status[card], mind.reports + 1, False
     if mind.question != NONE and FIRST_CARD[mind.question] <= card < END_CARD[mind.question]:
         mind.question = NONE
     if mind.status[card] == MINE:
@@ -68,19 +72,20 @@ def _report(mind: np.record, maps: Maps, scratch: Scratch, frame: Frame, manner:
     return (
         SPEAK + AT,
         card,
-        _name_place(mind, maps, scratch, frame, mind.place[card], manner.vague and not mind.is_wanted[card]),
+        _name_place(me, mind.place[card], me.manner.vague and not mind.is_wanted[card]),
     )
 
 
 @exact_kernel
 def _is_untold(mind: np.record, card: int) -> bool:
-    """Whether it knows at first hand where a card is, and the partner does not. A card that it has picked up is told."""
+    """Whether it has seen where a card is, and the partner does not know. Picking up a known card is no news."""
     status, shared = mind.status[card], mind.shared[card]
     return not mind.is_hearsay[card] and (shared == UNKNOWN != status or (shared == MINE and status == LYING))
 
 
 @exact_kernel
-def _answer(mind: np.record, maps: Maps, scratch: Scratch, frame: Frame, manner: Manner) -> Action:
+def _answer(me: Situation) -> Action:
+    mind = me.mind
     if mind.reply:
         act, mind.reply = mind.reply, 0
         return SPEAK + act, 0, 0
@@ -88,16 +93,17 @@ def _answer(mind: np.record, maps: Maps, scratch: Scratch, frame: Frame, manner:
         return NOTHING
     for card in range(FIRST_CARD[mind.question], END_CARD[mind.question]):
         if _is_untold(mind, card):
-            return _report(mind, maps, scratch, frame, manner, card)
+            return _report(me, card)
     mind.question = NONE
     return SPEAK + NO, 0, 0
 
 
 @exact_kernel
-def _tell_or_ask(mind: np.record, maps: Maps, scratch: Scratch, frame: Frame, manner: Manner) -> Action:
+def _tell_or_ask(me: Situation) -> Action:
     """Reports the likeliest card that is worth a move, or asks for one."""
-    tuning, best, sought = manner.tuning, NONE, NONE
-    is_told_more = mind.partner_reports + manner.seat > mind.reports + 1 and mind.moves - mind.partner_move < RECENT
+    mind = me.mind
+    tuning, best, sought = me.manner.tuning, NONE, NONE
+    is_told_more = mind.partner_reports + me.manner.seat > mind.reports + 1 and mind.moves - mind.partner_move < RECENT
     least = tuning.report_if_told_more if is_told_more else tuning.report
     for card in range(CARDS):
         chance = mind.chance[card]
@@ -111,7 +117,7 @@ def _tell_or_ask(mind: np.record, maps: Maps, scratch: Scratch, frame: Frame, ma
         if is_unclear and chance >= tuning.ask and mind.moves - mind.asked[card] > ASK_AGAIN:
             sought = card
     if best != NONE:
-        return _report(mind, maps, scratch, frame, manner, best)
+        return _report(me, best)
     if sought != NONE and (mind.run == NONE or mind.moves - mind.run_move >= ASK_AFTER):
         mind.asked[sought] = mind.last_asked = mind.moves
         return SPEAK + WHERE, sought, 0
@@ -153,54 +159,78 @@ def _hand(mind: np.record) -> tuple[int, int]:
 
 
 @exact_kernel
-def _gather(mind: np.record, maps: Maps, scratch: Scratch, frame: Frame, manner: Manner, seen: np.ndarray) -> Action:
-    """Fetches its share of the run. Both players work that out from what both know, so most splits need no words."""
+def _make_room(me: Situation, card: int, goal: int) -> Action:
+    """Drops a card on the nearest empty square, and by choice on one on the way to `goal`."""
+    links, distance, here, shown = me.maps.links, me.scratch.from_here, me.mind.square, me.seen[MAP:]
+    if shown[here] == EMPTY:
+        return _drop(me.mind, card)
+    if goal != here and shown[links[here, step_towards(links, distance, goal)]] == EMPTY:
+        return step_towards(links, distance, goal), 0, 0
+    for square in me.scratch.order[: me.mind.reachable]:
+        if shown[square] == EMPTY:
+            return step_towards(links, distance, square), 0, 0
+    return NOTHING
+
+
+@exact_kernel
+def _share_out(me: Situation) -> bool:
+    """Splits the run by what both players know, so that both come to the same split, and most need no words.
+
+    Returns whether the partner would split it much better if it knew where this player is.
+    """
+    mind, maps, hand, seat = me.mind, me.maps, me.frame.hand, me.manner.seat
+    best, mine, partners = split(mind, maps, mind.run, mind.status, me.scratch.from_here, True, hand, seat)
+    mind.share, mind.slack, mind.is_shared_out = best, partners - mine, True
+    if me.manner.talk == SILENT:
+        return False
+    least, true_costs = max(mine, partners), mind.true_costs
+    for share in range(WHOLE + 1):
+        true_costs[share] = max(mind.costs[0, share], mind.costs[1, WHOLE ^ share])
+    mind.share = split(mind, maps, mind.run, mind.shared, maps.from_told, mind.told_square != NONE, hand, seat)[0]
+    return true_costs[mind.share] > least + me.manner.tuning.better_split
+
+
+@exact_kernel
+def _gather(me: Situation) -> Action:
+    """Fetches its share of the run."""
+    mind, maps, scratch, frame, manner = me.mind, me.maps, me.scratch, me.frame, me.manner
     run, lowest, speaks = mind.run, LOWEST[mind.run], manner.talk != SILENT
-    share, mine, partners = split(mind, maps, run, mind.status, scratch.from_here, True, frame.hand, manner.seat)
-    if speaks:
-        least = max(mine, partners)
-        share, mine, partners = split(
-            mind, maps, run, mind.shared, maps.from_told, mind.told_square != NONE, frame.hand, manner.seat
-        )
-        for bit in range(RUN_LENGTH):
-            if mind.status[lowest + bit] == MINE != mind.shared[lowest + bit] and not share >> bit & 1:
-                return _report(mind, maps, scratch, frame, manner, lowest + bit)
-        if mind.moves - mind.run_move < ASK_AFTER and mind.told_square != mind.square and not manner.vague:
-            split(mind, maps, run, mind.status, scratch.from_here, True, frame.hand, manner.seat)
-            if max(mind.costs[0, share], mind.costs[1, share ^ 2**RUN_LENGTH - 1]) > least + manner.tuning.better_split:
-                return SPEAK + AM_AT, 0, _name_place(mind, maps, scratch, frame, mind.square, False)
+    is_misplaced = not mind.is_shared_out and _share_out(me)
+    if is_misplaced and mind.moves - mind.run_move < ASK_AFTER and mind.told_square != mind.square:
+        return SPEAK + AM_AT, 0, _name_place(me, mind.square, manner.vague)
+    share = mind.share
     goal, (held, worst) = first_of_share(mind, run, share, scratch.from_here), _hand(mind)
     for bit in range(RUN_LENGTH if speaks else 0):
         card = lowest + bit
-        if goal == NONE and mind.status[card] == MINE != mind.shared[card]:
-            return _report(mind, maps, scratch, frame, manner, card)
-        has_time = manner.talk == CHATTY or (manner.talk > TERSE and mine + RUN_LENGTH < partners + 1)
+        if mind.status[card] == MINE != mind.shared[card] and (goal == NONE or not share >> bit & 1):
+            return _report(me, card)
+        has_time = manner.talk == CHATTY or (manner.talk > TERSE and mind.slack >= RUN_LENGTH)
         if has_time and share >> bit & 1 and mind.status[card] == LYING and mind.fetcher[card] == UNKNOWN:
             mind.fetcher[card] = MINE
             return SPEAK + FETCH, card, 0
-    needs_room = held == frame.hand and not is_in_run(run, worst)
-    if needs_room and seen[MAP + mind.square] == EMPTY:
-        return _drop(mind, worst)
-    if goal == NONE or (needs_room and mind.place[goal] == mind.square):
+    if goal == NONE:
         return NOTHING
+    if held == frame.hand and not is_in_run(run, worst):
+        return _make_room(me, worst, mind.place[goal])
     if mind.place[goal] == mind.square:
         return PICK_UP, 0, 0
     return step_towards(maps.links, scratch.from_here, mind.place[goal]), 0, 0
 
 
 @exact_kernel
-def decide(mind: np.record, maps: Maps, scratch: Scratch, frame: Frame, manner: Manner, seen: np.ndarray) -> Action:
+def decide(me: Situation) -> Action:
+    mind, scratch, frame, manner, seen = me.mind, me.scratch, me.frame, me.manner, me.seen
     tuning, speaks = manner.tuning, manner.talk != SILENT
-    count = spread(maps.links, mind.square, scratch.from_here, scratch.order)
+    mind.reachable = spread(me.maps.links, mind.square, scratch.from_here, scratch.order)
     if mind.has_news:
-        rank_runs(mind, maps, scratch.from_here, frame.hand, manner.seat)
-    action = _answer(mind, maps, scratch, frame, manner) if speaks else NOTHING
+        rank_runs(mind, me.maps, scratch.from_here, frame.hand, manner.seat)
+    action = _answer(me) if speaks else NOTHING
     if action[0] != NONE:
         return action
     run = run_to_propose(mind, manner)
     if mind.has_news:
         weigh_cards(mind, tuning)
-        mind.has_news = run != NONE
+        mind.has_news, mind.is_shared_out = run != NONE, False
     if speaks and mind.run != NONE and mind.moves - mind.run_move >= REMIND:
         run, mind.run_move = mind.run, mind.moves
         for card in range(LOWEST[run], LOWEST[run] + RUN_LENGTH):
@@ -212,30 +242,30 @@ def decide(mind: np.record, maps: Maps, scratch: Scratch, frame: Frame, manner: 
     if mind.run == NONE and under >= 0 and held < frame.hand and mind.chance[under] > tuning.pick_up:
         mind.shared[under] = UNKNOWN
         return PICK_UP, 0, 0
-    action = _tell_or_ask(mind, maps, scratch, frame, manner) if speaks else NOTHING
+    action = _tell_or_ask(me) if speaks else NOTHING
     if action[0] == NONE and mind.run != NONE:
-        action = _gather(mind, maps, scratch, frame, manner, seen)
+        action = _gather(me)
     if action[0] != NONE:
         return action
     if mind.run == NONE:
         if held == frame.hand and mind.chance[worst] < tuning.drop and seen[MAP + mind.square] == EMPTY:
             return _drop(mind, worst)
         if speaks and mind.moves - mind.told_move > tuning.quiet:
-            return SPEAK + AM_AT, 0, _name_place(mind, maps, scratch, frame, mind.square, manner.vague)
+            return SPEAK + AM_AT, 0, _name_place(me, mind.square, manner.vague)
         area = _searched_area(mind, frame, seen) if manner.talk == CHATTY else NONE
         if area != NONE:
             return SPEAK + SEARCHED, 0, area
-    return explore(mind, maps, scratch, frame, tuning, seen, count, held < frame.hand), 0, 0
+    return explore(me, held < frame.hand), 0, 0
 
 
 @exact_kernel
-def hear(
-    mind: np.record, maps: Maps, scratch: Scratch, frame: Frame, manner: Manner, seen: np.ndarray, act: int, subject: int, place: int
-) -> None:  # fmt: skip
+def hear(me: Situation, act: int, subject: int, place: int) -> None:
+    if not trusts(me, act, place):
+        return
     if act == COLLECT or act >= YES:
-        hear_of_runs(mind, manner, act, subject)
+        hear_of_runs(me.mind, me.manner, act, subject)
     else:
-        hear_of_cards(mind, maps, scratch, frame, manner, seen, act, subject, place)
+        hear_of_cards(me, act, subject, place)
 
 
 @exact_kernel
@@ -255,15 +285,16 @@ def play(
         if live[i]:
             mind, seen, (links, told, partner, trail, appeal, is_walked) = minds[i], observations[i], all_maps
             maps = Maps(links[i], told[i], partner[i], trail[i], appeal[i], is_walked[i])
+            me = Situation(mind, maps, scratch, frame, manner, seen)
             if mind.moves == 0:
-                begin(mind, maps, frame, seen)
-            look(mind, maps, scratch, frame, seen)
+                begin(me)
+            look(me)
             for slot in range(JUST_HEARD, JUST_HEARD + 4 * MOST_IN_A_TEXT, 4):
                 act, row, column = np.int64(seen[slot]), np.int64(seen[slot + 2]), np.int64(seen[slot + 3])
                 if act:
                     place = FIRST_SQUARE + (row - 1) * frame.columns + column - 1 if row else column - 1
-                    hear(mind, maps, scratch, frame, manner, seen, act, np.int64(seen[slot + 1]) - 1, place)
+                    hear(me, act, np.int64(seen[slot + 1]) - 1, place)
             if seen[JUST_HEARD]:
-                look(mind, maps, scratch, frame, seen)
-            actions[i, 0], actions[i, 1], actions[i, 2] = decide(mind, maps, scratch, frame, manner, seen)
+                look(me)
+            actions[i, 0], actions[i, 1], actions[i, 2] = decide(me)
             mind.moves += 1

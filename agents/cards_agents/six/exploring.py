@@ -1,34 +1,30 @@
 """Where to look next."""
 
-import numpy as np
-
 from cards_agents.six.compiling import exact_kernel
-from cards_agents.six.memory import LYING, NONE, PARTNERS, Maps, Scratch
-from cards_agents.six.style import Tuning
+from cards_agents.six.memory import LYING, NONE, PARTNERS, Situation
 from cards_agents.six.walking import best_step
 from cards_env.cards.six.deck import CARDS
 from cards_env.cards.six.game import FACE_DOWN, MAP, UNSEEN, WAIT
-from cards_env.cards.six.state import Frame
 from cards_env.core.kernels import at
 
 SEARCHED_BY_PARTNER = 0.1  # the share of a square's worth that is left once the partner has searched its area
 
 
 @exact_kernel
-def explore(
-    mind: np.record, maps: Maps, scratch: Scratch, frame: Frame, tuning: Tuning, seen: np.ndarray, count: int, has_room: bool
-) -> int:  # fmt: skip
-    """A step towards cards that neither player has seen. `count` is that of the squares in `scratch.order`.
+def explore(me: Situation, has_room: bool) -> int:
+    """A step towards cards that neither player has seen.
 
     When none is left, it checks the cards that it has only heard of, and then walks the whole maze again.
     """
-    worth, order, shown = scratch.worth, scratch.order[:count], seen[MAP:]
+    mind, maps, scratch = me.mind, me.maps, me.scratch
+    tuning = me.manner.tuning
+    worth, order, shown = scratch.worth, scratch.order[: mind.reachable], me.seen[MAP:]
     for square in range(len(shown)):
         worth[square] = maps.appeal[square] * ((shown[square] == FACE_DOWN) + tuning.unseen * (shown[square] == UNSEEN))
     for area in range(len(mind.searched)):
         if mind.searched[area] == PARTNERS:
             for square in range(len(shown)):
-                worth[square] *= SEARCHED_BY_PARTNER if frame.areas[area, square] else 1.0
+                worth[square] *= SEARCHED_BY_PARTNER if me.frame.areas[area, square] else 1.0
     for card in range(CARDS):
         if mind.status[card] == LYING and mind.area[card] == NONE:
             is_free = has_room and mind.run == NONE

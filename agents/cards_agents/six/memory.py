@@ -13,12 +13,14 @@ from cards_env.cards.six.messages import AM_AT, AREAS, AT, FETCH, FIRST_SQUARE, 
 from cards_env.cards.six.state import Frame
 
 NONE = -1  # in place of a square, a run, an area or a move
+TOO_OFTEN_WRONG = 1 / 3
 UNKNOWN, LYING, MINE, PARTNERS = range(4)  # where a card is, and in `fetcher` who has offered to fetch it
 
 MIND = np.dtype(
     [
         ("moves", np.int32),
         ("square", np.int32),
+        ("reachable", np.int32),  # the number of open squares
         # For each card.
         ("status", np.int8, CARDS),
         ("place", np.int32, CARDS),  # where it lies, or last lay
@@ -39,6 +41,8 @@ MIND = np.dtype(
         ("partner_move", np.int32),
         ("reports", np.int32),
         ("partner_reports", np.int32),
+        ("places_heard", np.int32),
+        ("wrong_places", np.int32),  # of those, the walls, and the squares that had another card
         ("searched", np.int8, len(AREAS)),  # MINE once it has said so, and PARTNERS once it has heard so
         ("last_asked", np.int32),  # the move of its own latest question
         ("question", np.int32),  # the subject that waits for an answer
@@ -54,10 +58,14 @@ MIND = np.dtype(
         ("is_refused", np.uint8, RUNS),
         ("reply", np.int32),  # the act with which it will answer a proposal, or 0
         ("ready_move", np.int32),  # since when it has had a run to propose
+        ("is_shared_out", np.bool_),  # `share` is up to date
+        ("share", np.int32),  # of the run: the cards that it is to hold
+        ("slack", np.int32),  # the moves by which it will finish before the partner
         ("best_run", np.int32),
         ("best_cost", np.float64),
         ("run_cost", np.float64),
         ("tours", np.int32, (2**RUN_LENGTH, RUN_LENGTH)),  # scratch
+        ("true_costs", np.int32, 2**RUN_LENGTH),  # scratch
         ("costs", np.int32, (2, 2**RUN_LENGTH)),  # scratch
     ],
     align=True,
@@ -83,6 +91,17 @@ class Scratch(NamedTuple):
     worth: np.ndarray
 
 
+class Situation(NamedTuple):
+    """One player in one game."""
+
+    mind: np.record  # of the type MIND
+    maps: Maps
+    scratch: Scratch
+    frame: Frame
+    manner: Manner
+    seen: np.ndarray  # its observation
+
+
 def new_maps(games: int, squares: int) -> Maps:
     """With a row for each game."""
     kinds = np.int16, np.int16, np.int16, np.float32, np.bool_
@@ -94,9 +113,10 @@ def new_scratch(squares: int) -> Scratch:
 
 
 @exact_kernel
-def begin(mind: np.record, maps: Maps, frame: Frame, seen: np.ndarray) -> None:
+def begin(me: Situation) -> None:
     """`mind` is all zeros."""
-    find_links(seen[MAP:], frame.columns, maps.links)
+    mind, maps = me.mind, me.maps
+    find_links(me.seen[MAP:], me.frame.columns, maps.links)
     maps.from_trail[:], maps.appeal[:], maps.is_walked[:] = FAR, 1, False
     mind.place[:], mind.area[:], mind.asked[:] = NONE, NONE, -FAR
     mind.told_square = mind.partner_square = mind.question = mind.ready_move = mind.suit = NONE
@@ -111,33 +131,33 @@ def set_status(mind: np.record, card: int, status: int, is_hearsay: bool) -> Non
 
 
 @exact_kernel
-def _lay(mind: np.record, maps: Maps, scratch: Scratch, card: int, square: int, is_hearsay: bool) -> None:
+def _lay(me: Situation, card: int, square: int, is_hearsay: bool) -> None:
+    mind, scratch = me.mind, me.scratch
     set_status(mind, card, LYING, is_hearsay)
     mind.place[card] = square
-    spread(maps.links, square, scratch.other_distance, scratch.other_order)
+    spread(me.maps.links, square, scratch.other_distance, scratch.other_order)
     for other in range(CARDS):
         if mind.place[other] != NONE:
             mind.between[card, other] = mind.between[other, card] = scratch.other_distance[mind.place[other]]
 
 
 @exact_kernel
-def _guess(mind: np.record, maps: Maps, scratch: Scratch, frame: Frame, seen: np.ndarray, area: int) -> int:
+def _guess(me: Situation, area: int) -> int:
     """The nearest square of an area that may hold a card whose face the player has not seen, or NONE."""
-    count = spread(maps.links, mind.square, scratch.other_distance, scratch.other_order)
+    scratch = me.scratch
+    count = spread(me.maps.links, me.mind.square, scratch.other_distance, scratch.other_order)
     for square in scratch.other_order[:count]:
-        if frame.areas[area, square] and (seen[MAP + square] == FACE_DOWN or seen[MAP + square] == UNSEEN):
+        if me.frame.areas[area, square] and (me.seen[MAP + square] == FACE_DOWN or me.seen[MAP + square] == UNSEEN):
             return square
     return NONE
 
 
 @exact_kernel
-def _lay_in_area(
-    mind: np.record, maps: Maps, scratch: Scratch, frame: Frame, seen: np.ndarray, card: int, area: int
-) -> bool:
-    square = _guess(mind, maps, scratch, frame, seen, area)
+def _lay_in_area(me: Situation, card: int, area: int) -> bool:
+    square = _guess(me, area)
     if square != NONE:
-        _lay(mind, maps, scratch, card, square, True)
-        mind.area[card] = area
+        _lay(me, card, square, True)
+        me.mind.area[card] = area
     return square != NONE
 
 
@@ -161,16 +181,17 @@ def _give_to_partner(mind: np.record, frame: Frame, card: int) -> None:
 
 
 @exact_kernel
-def look(mind: np.record, maps: Maps, scratch: Scratch, frame: Frame, seen: np.ndarray) -> None:
+def look(me: Situation) -> None:
     """Takes in the player's square, its hand, the card under it, and cards that are not where it thought."""
+    mind, frame, seen = me.mind, me.frame, me.seen
     row, column = np.int64(seen[SQUARE]), np.int64(seen[SQUARE + 1])
     mind.square = here = row * frame.columns + column
-    maps.is_walked[here] = True
+    me.maps.is_walked[here] = True
     card = np.int64(seen[MAP + here]) - FACE_UP
     if card >= 0 and (mind.status[card] != LYING or mind.place[card] != here or mind.is_hearsay[card]):
         if mind.status[card] != LYING or mind.place[card] != here:
             mind.shared[card] = mind.fetcher[card] = UNKNOWN
-        _lay(mind, maps, scratch, card, here, False)
+        _lay(me, card, here, False)
     for card in range(CARDS):
         square = mind.place[card]
         if seen[HELD + card]:
@@ -183,21 +204,23 @@ def look(mind: np.record, maps: Maps, scratch: Scratch, frame: Frame, seen: np.n
         ):
             is_in_sight = abs(square // frame.columns - row) + abs(square % frame.columns - column) <= frame.sight
             if is_in_sight or mind.area[card] != NONE:
-                _miss(mind, maps, scratch, frame, seen, card)
+                _miss(me, card)
 
 
 @exact_kernel
-def _miss(mind: np.record, maps: Maps, scratch: Scratch, frame: Frame, seen: np.ndarray, card: int) -> None:
+def _miss(me: Situation, card: int) -> None:
     """A card is not where it was thought to be: the guess or the report was wrong, or the partner has taken it."""
-    sighting = _own_sighting(frame, seen, card)
-    is_taken = seen[MAP + mind.place[card]] == EMPTY and (not mind.is_hearsay[card] or is_in_run(mind.run, card))
-    if mind.area[card] != NONE and _lay_in_area(mind, maps, scratch, frame, seen, card, mind.area[card]):
+    mind = me.mind
+    mind.wrong_places += mind.is_hearsay[card] and mind.area[card] == NONE and not is_in_run(mind.run, card)
+    sighting = _own_sighting(me.frame, me.seen, card)
+    is_taken = me.seen[MAP + mind.place[card]] == EMPTY and (not mind.is_hearsay[card] or is_in_run(mind.run, card))
+    if mind.area[card] != NONE and _lay_in_area(me, card, mind.area[card]):
         return
     if sighting != NONE:
-        _lay(mind, maps, scratch, card, sighting, False)
+        _lay(me, card, sighting, False)
         mind.shared[card] = UNKNOWN
     elif is_taken:
-        _give_to_partner(mind, frame, card)
+        _give_to_partner(mind, me.frame, card)
     else:
         set_status(mind, card, UNKNOWN, True)
         mind.shared[card] = UNKNOWN
@@ -209,11 +232,12 @@ def is_in_run(run: int, card: int) -> bool:
 
 
 @exact_kernel
-def _place_partner(mind: np.record, maps: Maps, scratch: Scratch, manner: Manner, square: int) -> None:
+def _place_partner(me: Situation, square: int) -> None:
     """The partner is taken to be at the place that it last named, and to explore around there."""
-    mind.partner_square, mind.partner_move, tuning = square, mind.moves, manner.tuning
-    count = spread(maps.links, square, maps.from_partner, scratch.other_order)
-    for each in scratch.other_order[:count]:
+    mind, maps = me.mind, me.maps
+    mind.partner_square, mind.partner_move, tuning = square, mind.moves, me.manner.tuning
+    count = spread(maps.links, square, maps.from_partner, me.scratch.other_order)
+    for each in me.scratch.other_order[:count]:
         maps.from_trail[each] = min(maps.from_trail[each], maps.from_partner[each])
         away, off_trail = maps.from_partner[each] / tuning.partner_reach, maps.from_trail[each] / tuning.trail_reach
         maps.appeal[each] = (1 - tuning.near_partner / (1 + away * away)) * (
@@ -223,29 +247,37 @@ def _place_partner(mind: np.record, maps: Maps, scratch: Scratch, manner: Manner
 
 
 @exact_kernel
-def hear_of_cards(
-    mind: np.record, maps: Maps, scratch: Scratch, frame: Frame, manner: Manner, seen: np.ndarray, act: int, subject: int, place: int
-) -> None:  # fmt: skip
+def trusts(me: Situation, act: int, place: int) -> bool:
+    """Whether the partner is still worth hearing, after this message: not once it is wrong as often as by chance."""
+    mind = me.mind
+    if place >= FIRST_SQUARE and act <= SEARCHED:
+        mind.places_heard += 1
+        mind.wrong_places += me.seen[MAP + place - FIRST_SQUARE] == WALL
+    return mind.wrong_places < 1 + mind.places_heard * TOO_OFTEN_WRONG
+
+
+@exact_kernel
+def hear_of_cards(me: Situation, act: int, subject: int, place: int) -> None:
     """Takes in a message that is not about which run to collect. What cannot be true is passed over."""
+    mind = me.mind
     square = place - FIRST_SQUARE
     if act == AT or act == AM_AT:  # noqa: SIM109
-        square = square if square >= 0 else _guess(mind, maps, scratch, frame, seen, place)
-        if square != NONE and seen[MAP + square] != WALL:
-            _place_partner(mind, maps, scratch, manner, square)
+        square = square if square >= 0 else _guess(me, place)
+        if square != NONE and me.seen[MAP + square] != WALL:
+            _place_partner(me, square)
     mind.partner_reports += act <= HOLD
     if act <= HOLD and mind.status[subject] == MINE:
         mind.shared[subject] = UNKNOWN
     elif act == HOLD:
-        _give_to_partner(mind, frame, subject)
+        _give_to_partner(mind, me.frame, subject)
     elif act == AT:
         is_lying = mind.status[subject] == LYING and mind.area[subject] == NONE
-        if place >= FIRST_SQUARE and seen[MAP + square] != WALL:
+        if place >= FIRST_SQUARE and me.seen[MAP + square] != WALL:
             if not is_lying or mind.place[subject] != square:
-                _lay(mind, maps, scratch, subject, square, True)
+                _lay(me, subject, square, True)
             mind.shared[subject] = LYING
         elif place < FIRST_SQUARE and (
-            (is_lying and frame.areas[place, mind.place[subject]])
-            or _lay_in_area(mind, maps, scratch, frame, seen, subject, place)
+            (is_lying and me.frame.areas[place, mind.place[subject]]) or _lay_in_area(me, subject, place)
         ):
             mind.shared[subject] = LYING
     elif act == FETCH:

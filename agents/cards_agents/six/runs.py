@@ -41,7 +41,7 @@ def weigh_cards(mind: np.record, tuning: Tuning) -> None:
 
 @exact_kernel
 def _tours(mind: np.record, run: int, status: np.ndarray, distance: np.ndarray, knows_start: bool, hand: int) -> None:
-    """`mind.tours[share, last]`: the fewest steps that pass a share's lying cards, and end at that one (Held and Karp)."""
+    """`mind.tours[share, last]`: the fewest steps through a share's lying cards, ending at `last` (Held and Karp)."""
     lowest, lying = LOWEST[run], 0
     for bit in range(RUN_LENGTH):
         lying |= (status[lowest + bit] == LYING) << bit
@@ -63,7 +63,7 @@ def _tours(mind: np.record, run: int, status: np.ndarray, distance: np.ndarray, 
 def _costs(
     mind: np.record, run: int, status: np.ndarray, distance: np.ndarray, knows_start: bool, hand: int, who: int
 ) -> None:
-    """`mind.costs[who − MINE, share]`: the moves that a player needs to hold that share, with its other cards dropped."""
+    """`mind.costs[who − MINE, share]`: the moves in which a player can hold that share, drops included."""
     _tours(mind, run, status, distance, knows_start, hand)
     lying, others, promised, useless = 0, 0, 0, 0
     for bit in range(RUN_LENGTH):

@@ -20,7 +20,7 @@ class SoloTuning(NamedTuple):
 
     discount: float = 0.85  # of a square's worth, for each step to it
     unseen: float = 0.2  # the worth of a square that has not been seen, where a face-down card's is 1
-    fade: float = 0.9  # of a square's worth, for each step by which it is nearer to the partner's end of the maze
+    fade: float = 0.8  # of a square's worth, for each step by which it is nearer to the partner's end of the maze
 
 
 @exact_kernel
@@ -75,8 +75,10 @@ def _play(
 
 
 class SixCardsSolo(BatchAgent):
-    """Collects a run that is fixed beforehand. The seats sweep the maze from opposite ends, so that each takes the three
-    cards at its own end, and neither has to see the whole maze.
+    """Collects a run that is fixed beforehand.
+
+    The seats sweep the maze from opposite ends, so each takes the three cards at its own end, and neither has to see
+    the whole maze.
     """
 
     def __init__(self, game: Game, seat: str, tuning: SoloTuning | None = None) -> None:

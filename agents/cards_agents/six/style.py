@@ -28,13 +28,13 @@ class Tuning(NamedTuple):
     found: float = 2.5
     held: float = 1.3
     # Chances above which it picks a card up or reports it, and below which it drops one.
-    pick_up: float = 0.35
+    pick_up: float = 0.7
     drop: float = 0.05
     report: float = 0.1
-    report_if_told_more: float = 0.1  # while the partner reports more than it does
-    ask: float = 0.5
+    report_if_told_more: float = 0.3  # while the partner reports more than it does
+    ask: float = 0.85
     # In moves.
-    dearest_run: float = 45.0  # it explores on, rather than propose a run that takes longer to collect
+    dearest_run: float = 90.0  # it explores on, rather than propose a run that takes longer to collect
     better_run: float = 6.0  # the saving for which it proposes another run
     better_split: float = 2.5  # the saving for which it says where it is
     quiet: float = 25.0  # after so long without naming a place, it says where it is

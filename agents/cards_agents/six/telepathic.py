@@ -7,7 +7,7 @@ import numpy as np
 from cards_agents.six.collector import Collector
 from cards_agents.six.compiling import exact_kernel
 from cards_agents.six.deciding import decide, hear
-from cards_agents.six.memory import Maps, Scratch, begin, look
+from cards_agents.six.memory import Maps, Scratch, Situation, begin, look
 from cards_agents.six.style import Manner, Style, Tuning
 from cards_env import Batch, Game, make_batch
 from cards_env.cards.six.game import DROP, FACE_DOWN, FACE_UP, MAP, SPEAK, WAIT, SixCardsGame
@@ -17,38 +17,27 @@ from cards_env.files.storage import Arrays
 
 DEALS, SEED = 2000, 0
 MOST_MESSAGES = 20  # from one player on one move
-TUNING = Tuning(near_trail=0.0, report=0.0, report_if_told_more=0.0, ask=2.0, better_split=0.0, quiet=0.0)
+TUNING = Tuning(near_trail=0.0, report=0.0, report_if_told_more=0.0, ask=1.0, pick_up=0.4, better_split=0.0, quiet=0.0)
 
 
 @exact_kernel
-def _play_one(
-    minds: tuple[np.record, np.record],
-    maps: tuple[Maps, Maps],
-    scratch: Scratch,
-    frame: Frame,
-    manners: tuple[Manner, Manner],
-    seen: tuple[np.ndarray, np.ndarray],
-    actions: np.ndarray,
-) -> None:
-    for seat in range(2):
-        if minds[seat].moves == 0:
-            begin(minds[seat], maps[seat], frame, seen[seat])
-        look(minds[seat], maps[seat], scratch, frame, seen[seat])
+def _play_one(players: tuple[Situation, Situation], actions: np.ndarray) -> None:
+    for player in players:
+        if player.mind.moves == 0:
+            begin(player)
+        look(player)
     for _ in range(MOST_MESSAGES):
         has_spoken = False
         for seat in range(2):
-            other = 1 - seat
-            move, subject, place = decide(minds[seat], maps[seat], scratch, frame, manners[seat], seen[seat])
+            move, subject, place = decide(players[seat])
             if SPEAK < move < DROP:
-                hear(
-                    minds[other], maps[other], scratch, frame, manners[other], seen[other], move - SPEAK, subject, place
-                )
+                hear(players[1 - seat], move - SPEAK, subject, place)
                 move, has_spoken = WAIT, True
             actions[seat] = move
         if not has_spoken:
             break
-    for mind in minds:
-        mind.moves += 1
+    for player in players:
+        player.mind.moves += 1
 
 
 @exact_kernel
@@ -65,13 +54,10 @@ def _play(
     one, other = maps
     for i in range(len(live)):
         if live[i]:
-            its_maps = (
-                Maps(one[0][i], one[1][i], one[2][i], one[3][i], one[4][i], one[5][i]),
-                Maps(other[0][i], other[1][i], other[2][i], other[3][i], other[4][i], other[5][i]),
-            )
-            _play_one(
-                (minds[0][i], minds[1][i]), its_maps, scratch, frame, manners, (seen[0][i], seen[1][i]), actions[i]
-            )
+            ours = Maps(one[0][i], one[1][i], one[2][i], one[3][i], one[4][i], one[5][i])
+            theirs = Maps(other[0][i], other[1][i], other[2][i], other[3][i], other[4][i], other[5][i])
+            first = Situation(minds[0][i], ours, scratch, frame, manners[0], seen[0][i])
+            _play_one((first, Situation(minds[1][i], theirs, scratch, frame, manners[1], seen[1][i])), actions[i])
 
 
 class TelepathicTeam:
