@@ -77,6 +77,7 @@ register(
 register(
     "SixCards-v0",
     "cards_env.cards.six.rules:SixCardsRules",
+    page="cards_env.cards.six.views.page:SixCardsPage",
     bound="cards_agents.six.telepathic:telepathic_moves",
 )
 register_plugins()

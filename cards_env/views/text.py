@@ -75,15 +75,19 @@ class TextView:
 
     def action(self, answer: str, observation: Arrays) -> Any:
         """The action that `answer` names, or None."""
-        space, plain = self.game.action_space(self.seat), " ".join(answer.casefold().split()).strip(MARKS + ".!")
+        space, plain = self.game.action_space(self.seat), _plain(answer)
         if isinstance(space, SayOrDo) and (speech := SAY.fullmatch(answer)):
             return None if is_cut(text := speech[1].strip(MARKS)) else text or None
         if isinstance(space, spaces.Discrete | SayOrDo):
-            return {name.casefold(): action for name, action in self.moves(observation).items()}.get(plain)
+            return self.named_move(answer, observation)
         if re.fullmatch(r"[0-9]{1,9}( [0-9]{1,9})*", plain):
             numbers = np.array(plain.split(), np.int64)
             return numbers if space.contains(numbers) else None
         return None
+
+    def named_move(self, answer: str, observation: Arrays) -> int | None:
+        """The one of `moves` that has this name, in any letter case."""
+        return {name.casefold(): action for name, action in self.moves(observation).items()}.get(_plain(answer))
 
     def idle(self, observation: Arrays) -> Any:
         """An action that does nothing at all, or None if every action might be a good one."""
@@ -106,6 +110,10 @@ class TextView:
         action = self.action(answer, observation)
         self.played.append("(no legal move)" if action is None else answer)
         return action
+
+
+def _plain(answer: str) -> str:
+    return " ".join(answer.casefold().split()).strip(MARKS + ".!")
 
 
 def text_view(game: Game, seat: str, colors: str = "numbers") -> TextView:

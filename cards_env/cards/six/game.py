@@ -43,6 +43,7 @@ class SixCardsGame(Game):
     seats = SEATS
     turns = (SEATS,)
     outcome = "moves"
+    prose = "cards_env.cards.six.views.text_view:SixCardsTextView"
     talk_shares = (
         ("true", "true", "statements"),
         ("new to the hearer", "new", "statements"),

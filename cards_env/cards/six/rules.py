@@ -1,7 +1,7 @@
 """SixCards-v0: the rules over a batch."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,9 @@ from cards_env.core.kernels import BOOL, INDEX, CompiledRules, bind, like
 from cards_env.errors import InputError, a_path, one_of
 from cards_env.files.storage import Arrays, StrPath
 from cards_env.text import decode
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 FEWEST_SQUARES = CARDS + 1  # so that a card can always be dropped somewhere
 
@@ -162,6 +165,12 @@ class SixCardsRules(CompiledRules):
 
     def draw_seat_text(self, index: int, seat: str) -> str:
         return self.scene(index, seat).text()
+
+    def draw_picture(self, index: int, beliefs: Arrays | None = None) -> "Image":
+        return self.scene(index).picture()
+
+    def draw_seat_picture(self, index: int, seat: str) -> "Image":
+        return self.scene(index, seat).picture()
 
 
 def _fixed_board(given: StrPath | Board) -> Board:

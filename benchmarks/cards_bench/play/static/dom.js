@@ -12,3 +12,4 @@ export function chips(holder, moves, send) {
 }
 
 export const percent = (share) => `${Math.round(100 * share)}%`;
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));

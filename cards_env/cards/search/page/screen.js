@@ -1,9 +1,8 @@
-import { chips, element } from "/static/dom.js";
+import { chips, element, pause } from "/static/dom.js";
 import { draw, shadingKey, squareAt } from "./board.js";
 
 const STEP_MS = 45;
 const TRAVEL_MS = 200;
-const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 const stepWithKey = (view, key) => view.steps.find((step) => step[2] === key)?.[0];
 
