@@ -31,6 +31,8 @@ RUNS = Path("runs")
 WORTH_WORKERS = 10_000  # episodes; fewer are over before workers have started
 ATTEMPTS = 2  # an agent whose files change while it plays starts again, and fails if they change again
 
+Columns = dict[str, list[str]]  # by file
+
 log = logging.getLogger(__name__)
 
 
@@ -135,7 +137,7 @@ class _Run:
         if kept := (total := sum(sizes.values())) - sum(sizes[chunk] for chunk in missing):
             self.tell(f"Resuming {self.folder}: {kept:,} of {total:,} episodes are kept, and are not played again.")
         tasks = (
-            partial(play_part, number, start, *plan.matches[number], _labels(plan), self.manifest["inputs"], timeout)
+            partial(play_part, number, start, *plan.matches[number], _columns(plan), self.manifest["inputs"], timeout)
             for number, start in missing
             if number not in self.faults
         )
@@ -190,7 +192,7 @@ class _Run:
 
 
 def play_part(
-    number: int, start: int, title: str, match: Match, labels: list[str], inputs: dict[str, str], timeout: float
+    number: int, start: int, title: str, match: Match, columns: Columns, inputs: dict[str, str], timeout: float
 ) -> Played:
     try:
         with recording(*map(str, match.team)) as dependencies:
@@ -203,8 +205,8 @@ def play_part(
     rows["setting"] = title
     scored = rows["channel"] == match.channels[0]
     part = {
-        files.EPISODES: files.csv_lines(rows[scored], files.columns(labels, measured=True)),
-        files.CONTROLS: files.csv_lines(rows[~scored], files.columns(labels, measured=False)),
+        files.EPISODES: files.csv_lines(rows[scored], columns[files.EPISODES]),
+        files.CONTROLS: files.csv_lines(rows[~scored], columns[files.CONTROLS]),
         files.REPLAYS: [{"setting": title, "team": match.name, "seed": match.seed} | replay for replay in replays],
     }
     return Played(number, start, part, dependencies)
@@ -256,15 +258,15 @@ def _default_folder(name: str, identity: dict[str, Any]) -> Path:
     )
 
 
-def _labels(plan: Plan) -> list[str]:
-    return list(dict.fromkeys(label for setting in plan.settings for label in setting["labels"]))
+def _columns(plan: Plan) -> Columns:
+    return {name: files.columns(plan.settings, name == files.EPISODES) for name in (files.EPISODES, files.CONTROLS)}
 
 
 def _join(plan: Plan, parts: files.Parts, folder: Path, faults: dict[int, Fault]) -> None:
     whole = [(number, match) for number, (_, match) in enumerate(plan.matches) if number not in faults]
-    for name in (files.EPISODES, files.CONTROLS):
+    for name, columns in _columns(plan).items():
         pieces = (parts.read(number, start)[name] for number, match in whole for start in match.chunks)
-        files.write_csv(folder / name, files.columns(_labels(plan), measured=name == files.EPISODES), pieces)
+        files.write_csv(folder / name, columns, pieces)
     replays = [replay for number, _ in whole for replay in parts.read(number, 0)[files.REPLAYS]]
     write_json(folder / files.REPLAYS, replays)
     write_json(folder / files.CURVES, _curves(plan))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,7 @@ from cards_bench.analysis.statistics import (
     paired,
 )
 from cards_bench.analysis.verdicts import verdict
+from cards_bench.storage.run_folder import talk_shares
 from cards_bench.storage.saved_run import SavedRun
 from cards_env.core.game import HIGHER_IS_BETTER
 from cards_env.errors import one_of
@@ -27,6 +28,14 @@ OUTCOMES = list(HIGHER_IS_BETTER)
 ENDINGS = ("", "_low", "_high")
 
 Estimates = dict[str, Estimate]
+
+
+class Share(NamedTuple):
+    """`part` and `whole` are counts that each seat has in the rows."""
+
+    heading: str
+    part: str
+    whole: str
 
 
 class Results(SavedRun):
@@ -87,7 +96,7 @@ class Results(SavedRun):
 
     @cached_property
     def maxims(self) -> pd.DataFrame:
-        """For each seat that can speak, in each team: the Gricean measures."""
+        """For each seat that can speak, in each team: the Gricean measures, and the shares that a game counts."""
         records = []
         for key, rows in self._each():
             setting, groups = self.settings[key["setting"]], groups_of(rows)
@@ -95,15 +104,19 @@ class Results(SavedRun):
                 messages, bits = rows[f"messages_{number}"], rows[f"bits_{number}"]
                 if messages.notna().any():
                     most_bits = guess_limits(bits.abs())[1]  # a speaker that was never seen to mislead still may
+                    shares = {
+                        name: average(rows[f"{part}_{number}"], groups, rows[f"{whole}_{number}"], SHARE)
+                        for name, (_, part, whole) in shares_of(setting).items()
+                    }
                     estimates = {
                         "messages": average(messages, groups),
-                        "quality": average(rows[f"true_{number}"], groups, messages, SHARE),
+                        "quality": shares.pop("quality"),
                         "bits": average(bits, groups, limits=(-most_bits, most_bits)),
                         "repeated": average(rows[f"repeats_{number}"], groups, messages, SHARE),
                         "relation": average(rows[f"swayed_{number}"], groups, limits=SHARE),
                         "length": average(rows[f"words_{number}"], groups, messages),
                     }
-                    records.append(key | {"seat": seat, "agent": agent} | to_columns(estimates))
+                    records.append(key | {"seat": seat, "agent": agent} | to_columns(estimates | shares))
         return _frame(records)
 
     @cached_property
@@ -177,6 +190,12 @@ class Results(SavedRun):
             estimate = Estimate(mean, *np.clip(ends, min(least, mean), max(most, mean)))
             columns |= to_columns({outcome: estimate}) | {f"{outcome}_sd": means[outcome].std()}
         return columns
+
+
+def shares_of(setting: dict[str, Any]) -> dict[str, Share]:
+    """Quality, and then the game's own shares, each under the name of its numerator. "true" stands for quality."""
+    own = {"quality" if share[1] == "true" else share[1]: Share(*share) for share in talk_shares(setting)}
+    return {"quality": Share("true", "true", "messages")} | own
 
 
 def groups_of(rows: pd.DataFrame) -> np.ndarray | None:

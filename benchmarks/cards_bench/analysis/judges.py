@@ -34,7 +34,7 @@ def judge_version(game: Game) -> str | None:
 def _judge_in(game: Game, hearer: str) -> Any:
     rules = rules_class(game.name)
     judges_itself = rules.literal is not Rules.literal or rules.judge is not Rules.judge
-    if judges_itself or not is_text(game.observation_space(hearer).get("message")):
+    if judges_itself or game.talk_shares or not is_text(game.observation_space(hearer).get("message")):
         return None
     try:
         return make_batch_agent(JUDGE, game, hearer)

@@ -65,7 +65,14 @@ def is_swayed(hearing: np.ndarray, deaf: np.ndarray, first_message: np.ndarray) 
 
 
 def measure(record: Record, muted: Record | None, seat: str) -> Arrays:
-    """The columns that describe one seat's talk in each episode of `record`."""
+    """The columns that describe one seat's talk in each episode of `record`, with the game's own counts, if any."""
+    columns, own = _measure_all(record, muted, seat), record.talk_counts[seat]
+    if "true" in own:  # no literal listener has judged them, so there are no bits
+        columns["bits"] = np.full(record.rules.num_envs, np.nan)
+    return columns | own
+
+
+def _measure_all(record: Record, muted: Record | None, seat: str) -> Arrays:
     rules, talk, partner = record.rules, record.talk[seat], record.rules.game.partner_of(seat)
     count, said = rules.num_envs, talk.transcript.said
     columns = {name: np.zeros(count, np.int32) for name in ("messages", "words", "repeats")}

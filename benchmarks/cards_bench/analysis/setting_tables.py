@@ -5,11 +5,12 @@ from functools import cached_property
 from typing import Any
 
 from cards_bench.analysis.caveats import CHANNELS, caveats, counted, listed, origin
-from cards_bench.analysis.estimates import from_columns
+from cards_bench.analysis.estimates import from_columns, shares_of
 from cards_bench.analysis.standings import MARKS, Standings
 from cards_bench.analysis.statistics import UNKNOWN
 from cards_bench.analysis.tables import FAILED, FORMATS, NOTHING, Cell, Table, figure, mean_only, percent, shown
 from cards_bench.analysis.verdicts import CONTROLS, ENOUGH
+from cards_bench.storage.run_folder import talk_shares
 
 COUNTS = {"unparsed": "unparsed replies", "cut": "messages cut short"}
 MAXIMS = {
@@ -115,18 +116,25 @@ class Tables(Standings):
         records = sorted(self.records(self.results.maxims), key=lambda record: order[record["team"]])
         spoke = {record["agent"] for record in records if record["messages"]}
         silent = dict.fromkeys(record["agent"] for record in records if record["agent"] not in spoke)
+        shares, own = shares_of(self.setting), talk_shares(self.setting)
+        has_bits = all(part != "true" for _, part, _ in own)
+        columns = {name: column for name, column in MAXIMS.items() if name != "bits" or has_bits}
+        columns |= {name: (f"{share.heading} %", percent) for name, share in shares.items() if name not in MAXIMS}
         rows = [
-            (each["team"], [self._speaker(each), *(show(from_columns(each, x)) for x, (_, show) in MAXIMS.items())])
+            (each["team"], [self._speaker(each), *(show(from_columns(each, x)) for x, (_, show) in columns.items())])
             for each in records
             if each["agent"] in spoke
         ]
         note = (
             "Messages and bits are per episode, and words per message. True messages raise a literal listener's belief "
-            "in the truth, and bits say by how much. A partner is swayed if it acts differently than in the same "
-            "episode with messages blocked."
+            "in the truth, and bits say by how much."
         )
+        if own:
+            ratios = "; ".join(f"“{heading}” is a share of the speaker's {whole}" for heading, _, whole in own)
+            note = f"Messages are per episode, and words per message. The game's rules count these exactly: {ratios}."
+        note += " A partner is swayed if it acts differently than in the same episode with messages blocked."
         note += f" Never said a word: {listed(silent)}." * bool(silent)
-        headings = ["speaker", *(words for words, _ in MAXIMS.values())]
+        headings = ["speaker", *(words for words, _ in columns.values())]
         return self._of_teams("Gricean measures", headings, rows, note, names=2)
 
     def _speaker(self, record: dict[str, Any]) -> Cell:

@@ -5,6 +5,7 @@ from collections import Counter
 import pandas as pd
 
 from cards_bench.analysis.caveats import caveats, counted, listed, run_title
+from cards_bench.analysis.estimates import shares_of
 from cards_bench.analysis.standings import Score, Standings
 from cards_bench.analysis.tables import FORMATS
 from cards_bench.analysis.verdicts import ENOUGH, advantage
@@ -64,7 +65,8 @@ def _score(standings: Standings, score: Score) -> str:
 
 def _talk(standings: Standings, name: str, own: list[Score]) -> str:
     """Over all of the agent's teams and seats. Nothing where it cannot speak, or where its talk was not measured."""
-    counts, seats = ["messages", "true", "swayed"], []
+    shares, seats = shares_of(standings.setting).values(), []
+    counts = ["messages", "swayed", *(count for _, *ratio in shares for count in ratio)]
     for score in own:
         played = standings.results.rows(standings.title, score["team"])
         for seat in (seat for seat, agent in enumerate(standings.agents(score["team"])) if agent == name):
@@ -73,11 +75,16 @@ def _talk(standings: Standings, name: str, own: list[Score]) -> str:
     if not rows["messages"].any():
         return "It never speaks." * bool(len(rows))
     text = f"It sends {rows['messages'].mean():.2f} messages an episode"
-    if rows["true"].notna().any():
-        text += f", {rows['true'].sum() / rows['messages'].sum():.0%} of them true"
+    ratios = [
+        (f"{rows[part].sum() / rows[whole].sum():.0%}", whole, heading)
+        for heading, part, whole in shares
+        if rows[part].notna().any() and rows[whole].any()
+    ]
+    text += "".join(f", {share} of them {heading}" for share, whole, heading in ratios if whole == "messages")
     if rows["swayed"].notna().any():
         text += f", which sway its partner {rows['swayed'].mean():.0%} of the time"
-    return text + "."
+    others = [f"{heading}, {share} of its {whole}" for share, whole, heading in ratios if whole != "messages"]
+    return f"{text}." + f" By the game's own count: {'; '.join(others)}." * bool(others)
 
 
 def _verdicts(standings: Standings, scores: list[Score]) -> str:

@@ -30,14 +30,14 @@ class Journal:
 
     def __init__(self, folder: Path, manifest: Json, page: type[Page]) -> None:
         self.folder, self.manifest, self.page = folder, manifest, page
-        self.labels: list[str] = manifest["settings"][0]["labels"]
+        self.columns = files.columns(manifest["settings"], measured=True)
         self._lock, self._is_closed = threading.Lock(), False
         paths = [path for path in (folder / GAMES).glob("*.json") if path.stem.isdecimal()]
         self.games = dict(sorted((int(path.stem), self._read_game(path)) for path in paths))
 
     def _read_game(self, path: Path) -> Json:
         game: Json = {"partner_versions": [1], "reward": None, "stopped": None} | files.read_saved_game(
-            path, self.labels
+            path, self.columns
         )
         known = range(1, len(self.manifest["partner_versions"]) + 1)
         if not game.keys() >= {"won", "replay", "round"} or any(each not in known for each in game["partner_versions"]):
@@ -98,14 +98,13 @@ class Journal:
         named = [(game, ",".join(teams[tuple(game["partner_versions"])])) for game in games]
         setting = self.manifest["settings"][0] | {"teams": {",".join(team): team for team in teams.values()}}
         self.manifest |= {"settings": [setting], "agents": agents}
-        columns = files.columns(self.labels, measured=True)
-        rows = [_with_cell(game["row"], columns.index("team"), name) for game, name in named]
+        rows = [_with_cell(game["row"], self.columns.index("team"), name) for game, name in named]
         # A replay is played to the end of its game, which one that was stopped early does not reach.
         replays = [game["replay"] | {"team": name} for game, name in named if not game["stopped"]]
         with self._writing():
-            files.write_csv(folder / files.EPISODES, columns, rows)
+            files.write_csv(folder / files.EPISODES, self.columns, rows)
             write_json(folder / files.MANIFEST, self.manifest, indent=1)
-            files.write_csv(folder / files.CONTROLS, files.columns(self.labels, measured=False), [])
+            files.write_csv(folder / files.CONTROLS, files.columns([setting], measured=False), [])
             write_json(folder / files.REPLAYS, replays)
             write_json(folder / files.CURVES, [])
             if exports := [game["round"] for game in games if game["round"]]:

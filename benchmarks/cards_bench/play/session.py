@@ -188,7 +188,7 @@ class Session:
         game_id = self.name + "".join(f"-v{number}" for number in versions if number > 1)
         return self._end | {
             "partner_versions": versions,
-            "row": files.csv_lines(row, files.columns(self.journal.labels, measured=True)),
+            "row": files.csv_lines(row, self.journal.columns),
             "replay": key | {"seed": self.seed} | replay,
             "round": None if episode.stopped else episode.page.export(self.batch.rules, game_id, episode.number + 1),
             "person": episode.moves,

@@ -7,6 +7,7 @@ import numpy as np
 
 from cards_bench.running.players import SAMPLES, Move
 from cards_env import Rules
+from cards_env.core.batch import copies
 from cards_env.core.transcript import SILENCE, Transcript
 from cards_env.files.storage import Arrays
 from cards_env.text import is_cut
@@ -38,6 +39,7 @@ class Record:
         self.latest: dict[str, Move] = {}  # by seat, with the agent's counts so far
         self.samples: list[list[dict[str, Any]]] = [[] for _ in range(SAMPLES)]
         self.results: Arrays = {}  # the outcomes and the game's labels, once closed
+        self.talk_counts: dict[str, Arrays] = {}  # by seat, once closed: the rules go on to play other channels
 
     def add(self, movers: Arrays, moves: dict[str, Move]) -> None:
         """Takes down the step that has just been played. `movers` has each seat that moved, with its games."""
@@ -95,6 +97,7 @@ class Record:
             "moves": np.where(won, self.rules.moves, self.rules.max_cycles),
             "reward": np.where(self.forfeited, np.minimum(self.reward, 0), self.reward).round(5) + 0.0,
         } | self.rules.labels()
+        self.talk_counts = {seat: copies(self.rules.talk_counts(seat)) for seat in self.talk}
 
     def replay(self, index: int) -> dict[str, Any]:
         """All that it takes to show one of the first episodes again, given its deal."""

@@ -91,7 +91,7 @@ def describe_setting(setting: Setting) -> dict[str, Any]:
         "judge": judge_version(game),
         "labels": list(batch.rules.labels()),
         "telepathic_moves": bound(game) if bound else None,
-    }
+    } | ({"talk_shares": list(map(list, game.talk_shares))} if game.talk_shares else {})
 
 
 def _seatings(setting: Setting, newcomers: tuple[str, ...]) -> list[tuple[str, str]]:

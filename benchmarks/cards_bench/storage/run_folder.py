@@ -5,7 +5,7 @@ import io
 import json
 import platform
 import shutil
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import AbstractContextManager
 from importlib.metadata import version
 from pathlib import Path
@@ -64,9 +64,9 @@ def _migrated(manifest: dict[str, Any]) -> dict[str, Any]:
     return manifest | {"format": FORMAT, "settings": settings, "agents": agents}
 
 
-def read_saved_game(path: Path, labels: list[str]) -> dict[str, Any]:
+def read_saved_game(path: Path, names: list[str]) -> dict[str, Any]:
     """A person's finished game. The file of one from format 1 stays as it is, and its row gains empty cells."""
-    game, names = read_json(path, "saved game"), columns(labels, measured=True)
+    game = read_json(path, "saved game")
     old_names = [name for name in names if name not in NEW_IN_FORMAT_2]
     try:
         (cells,) = csv.reader(io.StringIO(game["row"]))
@@ -89,9 +89,20 @@ def claim(folder: Path, must_match: dict[str, Any]) -> AbstractContextManager[di
     return folders.claim(folder, MANIFEST, must_match, read=read_manifest)
 
 
-def columns(labels: Iterable[str], measured: bool) -> list[str]:
-    by_seat = SEAT_COLUMNS if measured else ["unparsed"]
-    return [*BASE_COLUMNS, *labels, *(f"{name}_{number}" for number in range(2) for name in by_seat)]
+def labels_of(settings: Iterable[dict[str, Any]]) -> list[str]:
+    return list(dict.fromkeys(label for setting in settings for label in setting["labels"]))
+
+
+def talk_shares(setting: dict[str, Any]) -> list[list[str]]:
+    """`Game.talk_shares`, which a setting's description has only where the game counts its own talk."""
+    return setting.get("talk_shares", [])
+
+
+def columns(settings: Collection[dict[str, Any]], measured: bool) -> list[str]:
+    """Of the rows of a run with these settings."""
+    counts = [name for setting in settings for _, *ratio in talk_shares(setting) for name in ratio]
+    by_seat = dict.fromkeys([*SEAT_COLUMNS, *counts]) if measured else ["unparsed"]
+    return [*BASE_COLUMNS, *labels_of(settings), *(f"{name}_{number}" for number in range(2) for name in by_seat)]
 
 
 def csv_lines(rows: pd.DataFrame, names: list[str]) -> str:

@@ -80,8 +80,8 @@ class SavedRun:
                 raise InputError(f"{self.folder / files.REPLAYS} has no replay of {team} in {title}. {ADVICE}")
 
     def _read(self, name: str, with_talk: bool) -> pd.DataFrame:
-        labels = dict.fromkeys(label for setting in self.settings.values() for label in setting["labels"])
-        names = files.columns(labels, measured=name == files.EPISODES)
+        labels = files.labels_of(self.settings.values())
+        names = files.columns(self.settings.values(), measured=name == files.EPISODES)
         kinds: dict[str, Any] = dict.fromkeys(names, np.float32) | {"episode": np.int32, "moves": np.int32}
         kinds |= dict.fromkeys([*names[:4], *labels], "category") | {"success": bool}
         talk = [name for name in names if name.startswith("said_")]
