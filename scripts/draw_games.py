@@ -11,11 +11,15 @@ from cards_env.drawing import PAPER
 IMAGES = Path(__file__).parent.parent / "docs" / "images"
 
 
-def after_the_first_message(name: str, team: tuple[str, str], seed: int, **options: object) -> Image.Image:
+def after_the_first_message(
+    name: str, team: tuple[str, str], seed: int, step: int = 0, **options: object
+) -> Image.Image:
+    """The first from this step on."""
     batch = cards_env.make_batch(name, autoreset=False, **options)
     batch.start(seed)
     frames = Rollout.of_team(batch, team, seed).frames()
-    return batch.rules.draw_picture(0, next(frame for frame in frames if frame.said or not batch.live[0]).beliefs)
+    frame = next(frame for frame in frames if (frame.said and frame.step >= step) or not batch.live[0])
+    return batch.rules.draw_picture(0, frame.beliefs)
 
 
 def side_by_side(images: list[Image.Image]) -> Image.Image:
@@ -29,6 +33,7 @@ searchers, describers = ("truthful", "truthful"), ("truthful", "random")
 pictures = {
     "cards": after_the_first_message("Cards-v0", searchers, seed=4),
     "maze": after_the_first_message("CardsMaze-v0", searchers, seed=2, english=True),
+    "six-cards": after_the_first_message("SixCards-v0", ("collector", "collector"), seed=3, step=60, english=True),
     "reference": side_by_side(
         [after_the_first_message(name, describers, seed=1) for name in ("ColorReference-v0", "GridReference-v0")]
     ),

@@ -6,6 +6,14 @@ import pytest
 import cards_env
 from cards_env import text_view
 
+# Where a message is an act with details, a sentence names it. These have one of each act.
+SENTENCES = {
+    "SixCards-v0": [
+        "7H is at row 3, column 12", "I hold 7H", "I am at top left", "I have searched left", "where is 7H",
+        "let us collect hearts 4 to 9", "I will fetch 7H", "yes", "no",
+    ],
+}  # fmt: skip
+
 
 def seated(name, seat, colors="numbers", **options):
     env = cards_env.parallel_env(name, **options)
@@ -26,7 +34,8 @@ def test_a_game_can_be_played_by_the_names_of_its_moves(name):
             moves, prompt = view.moves(seen), view.prompt(seen)
             assert view.rules() and all(move in prompt for move in moves)
             if "action_mask" in seen:
-                assert sorted(moves.values()) == seen["action_mask"].nonzero()[0].tolist()
+                said = {int(view.action(f"say {text}", seen)[0]) for text in SENTENCES.get(name, [])}
+                assert sorted([*moves.values(), *said]) == seen["action_mask"].nonzero()[0].tolist()
             move = rng.choice(list(moves))
             action = view.read(f"Let me think.\nMove: {move}", seen)
             assert action == moves[move]

@@ -12,6 +12,7 @@ from toy_games import TOYS, toys  # noqa: F401
 VARIANTS = [
     ("Cards-v0", {"english": True, "vocabulary": "full"}),
     ("Cards-v0", {"regions": 4}),
+    ("SixCards-v0", {"english": True, "hand": 4}),
     ("ColorReference-v0", {"symbols": 16, "message_length": 2}),
     ("GridReference-v0", {"symbols": 5}),
 ]

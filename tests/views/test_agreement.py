@@ -31,6 +31,8 @@ class Scripted:
             return rng.integers(self.space.n if isinstance(self.space, spaces.Discrete) else self.space.nvec)
         if "questions_left" in observation:  # it asks half the time, whether it may or not
             return self.space.say(f"is it {rng.integers(99)}?") if rng.integers(2) else rng.integers(self.space.nvec)
+        if isinstance(self.space, spaces.MultiDiscrete):  # the mask is about an action's first number
+            return np.array([rng.choice(observation["action_mask"].nonzero()[0]), *rng.integers(self.space.nvec[1:])])
         if self.game.field(observation, "found").any() or self.moves % 2:
             return self.game.search
         return rng.choice(observation["action_mask"].nonzero()[0])

@@ -20,24 +20,35 @@ TEXTUAL += [(name, {"english": True}) for name in cards_env.games() if "english"
 @pytest.mark.parametrize("name", MASKED)
 @pytest.mark.parametrize("number", [0, 1])
 def test_the_mask_permits_exactly_the_actions_that_do_something(name, number):
-    """Searching doubles as waiting, so it is always permitted. Any other action must change what someone sees."""
+    """Waiting, which may double as searching, is always permitted. Any other action must do more than it does.
+
+    That is, the partner hears it, or the player's place or hand changes. Where an action is several numbers, the mask
+    is about the first, and some choice of the others must do something.
+    """
     batch = cards_env.make_batch(name, 64, autoreset=False, max_cycles=100)
     game, rng, observations = batch.game, np.random.default_rng(0), batch.reset(0)
     seat, other = game.seats[number], game.seats[1 - number]
-    choices = game.action_space(seat).n
+    space, names = game.action_space(seat), game.action_names()
+    wait = names.index("wait" if "wait" in names else "search")
+    own = [field for field in ("region", "square", "held") if field in game.fields]
 
     def outcome(action):
         twin = copy.deepcopy(batch, {id(game): game})
-        seen = twin.step({seat: np.full(64, action), other: np.full(64, game.search)})[0]
-        heard = game.field(seen[other], "just_heard").any(1)
-        return heard | (twin.rules.state.players[number].place != batch.rules.state.players[number].place)
+        seen = twin.step({seat: np.stack([action] * 64), other: np.full(64, wait)})[0]
+        changes = [game.field(seen[seat], field) != game.field(observations[seat], field) for field in own]
+        return np.hstack([game.field(seen[other], "just_heard"), *changes]).any(1)
+
+    def is_useful(first):
+        details = np.linspace(0, space.nvec[1:] - 1, 2, dtype=int) if space.shape else None
+        actions = [first] if details is None else [[first, *each] for each in details]
+        return np.any([outcome(action) for action in actions], 0) | (first == wait)
 
     for _ in range(4):  # the first is the reset's
-        useful = np.column_stack([outcome(action) | (action == game.search) for action in range(choices)])
+        useful = np.column_stack([is_useful(first) for first in range(len(names))])
         assert (observations[seat]["action_mask"] == useful)[batch.live].all()
-        assert (batch.action_masks(seat) == useful)[batch.live].all()
-        for _ in range(5):
-            observations = batch.step({each: rng.integers(choices, size=64) for each in game.seats})[0]
+        assert (batch.action_masks(seat)[:, : len(names)] == useful)[batch.live].all()
+        for _ in range(10):
+            observations = batch.step({each: rng.integers(len(names), size=64) for each in game.seats})[0]
 
 
 def heard_after(env, message):

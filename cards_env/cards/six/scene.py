@@ -34,7 +34,9 @@ class Scene:
         order, squares = 1 if seat == SEATS[0] else -1, game.map(seen).copy()
         players, hands = [square_of(game, seen), None][::order], [game.cards_held(seen), None][::order]
         proposals = [subject_in(game, seen, name) for name in ("proposal_said", "proposal_heard")][::order]
-        return cls(squares, squares, players, hands, proposals, ["", words_heard(game, seen)][::order], status, game.hand)
+        return cls(
+            squares, squares, players, hands, proposals, ["", words_heard(game, seen)][::order], status, game.hand
+        )
 
     @classmethod
     def of_spectator(

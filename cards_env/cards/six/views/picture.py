@@ -1,6 +1,7 @@
 """A SixCards game as a picture."""
 
 from functools import cache
+from itertools import chain, product
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -25,7 +26,9 @@ def draw_picture(scene: Scene) -> Image.Image:
     footer = MARGIN + rows * cell + 8
     image = Image.new("RGB", (max(columns * cell, LEAST_WIDTH) + MARGIN + 8, footer + 2 * LINE + KEY), PAPER)
     pen = ImageDraw.Draw(image)
-    proposed = {card for each in scene.proposals if each is not None for card in range(FIRST_CARD[each], END_CARD[each])}
+    proposed = {
+        card for each in scene.proposals if each is not None for card in range(FIRST_CARD[each], END_CARD[each])
+    }
 
     ground = np.array([WALLS, FOG, FLOOR], np.uint8)[np.minimum(scene.explored, UNSEEN + 1)]
     image.paste(Image.fromarray(ground.repeat(cell, 0).repeat(cell, 1)), (MARGIN, MARGIN))
@@ -65,6 +68,17 @@ def draw_picture(scene: Scene) -> Image.Image:
         pen.text((left + 15, middle), words, FAINT, font(11), "lm")
         left += 30 + round(font(11).getlength(words))
     pen.text((image.width - 8, middle), scene.status, RIGHT if scene.status.endswith("won") else INK, font(14), "rm")
+    return image.quantize(palette=_palette(), dither=Image.Dither.NONE).convert("RGB")
+
+
+@cache
+def _palette() -> Image.Image:
+    """Few colours, the same in every frame, keep GIFs and reports small. Letters get one shade for their edges."""
+    faces = FACE, UNREAD_FACE, PROPOSED_FACE
+    pairs = [*product(SUIT_INKS, faces), *product((*SEAT_INKS, FAINT, INK, RIGHT), [PAPER]), (FACE, BACK)]
+    colours = {WALLS, FOG, FLOOR, *chain(*pairs), *(tuple((np.add(*pair) // 2).tolist()) for pair in pairs)}
+    image = Image.new("P", (1, 1))
+    image.putpalette(list(chain(*sorted(colours))))
     return image
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from cards_env.cards.six.deck import CARDS, subject_name
 from cards_env.cards.six.game import DROP, FACE_DOWN, FACE_UP, MOVE_REWARD, PICK_UP, WAIT, SixCardsGame
 from cards_env.cards.six.messages import AREAS, FETCH, HOLD, WHERE, Message, place_name
+from cards_env.cards.six.reading import read
 from cards_env.cards.six.scene import map_text, square_of, subject_in, words_heard
 from cards_env.files.storage import Arrays
 from cards_env.text import is_cut
@@ -116,10 +117,8 @@ class SixCardsTextView(TextView):
 
     def meaning(self, text: str, observation: Arrays) -> list[Message]:
         """What the game reads in this seat's text, given the card and the suit that are being talked about."""
-        from cards_env.cards.six.reading import read
-
         card, suit = (number - 1 if number else None for number in self.game.field(observation, "topic").tolist())
-        return list(read(text, self.game.rows, self.game.columns, card, suit))
+        return read(text, self.game.rows, self.game.columns, card, suit)
 
     def action(self, answer: str, observation: Arrays) -> Any:
         if not (speech := SAY.fullmatch(answer)):

@@ -20,7 +20,7 @@ export function plan(proposal, partner) {
 export function detail(view, card, partner) {
   if (card === null) {
     const searched = view.searched.length ? `${partner} has searched: ${view.searched.join(", ")}. ` : "";
-    const where = view.partnerAt === null ? "" : `${partner} last said it was at ${placeName(view, view.partnerAt)}.`;
+    const where = view.partnerAt === null ? "" : `${partner} says it is at ${placeName(view, view.partnerAt)}.`;
     return searched + where || "This table shows what you know of each card. Click a card to find it on the map, or to talk about it.";
   }
   const { state, place, fetcher } = view.cards[card];

@@ -11,6 +11,8 @@ from cards_env.cards.six.scene import square_of
 from cards_env.files.storage import Arrays
 from cards_env.views.page import Json
 
+PLACE_HOLDS_FOR = 10  # moves, after which a partner that said where it was could be anywhere
+
 
 @dataclass
 class Note:
@@ -25,7 +27,8 @@ class Notes:
     def __init__(self, game: SixCardsGame) -> None:
         self.game, self.cards = game, [Note() for _ in range(CARDS)]
         self.proposal: Json | None = None  # the latest
-        self.partner_at: int | None = None
+        self.partner_at: int | None = None  # as it has said, until that is too long ago
+        self.moves_since = 0
 
     def take_in(self, message: Message, mine: bool) -> None:
         act, subject, place = message
@@ -35,7 +38,7 @@ class Notes:
             if self.proposal and self.proposal["mine"] != mine and self.proposal["answer"] is None:
                 self.proposal = self.proposal | {"answer": act == YES}
         elif act == AM_AT and not mine:
-            self.partner_at = place
+            self.partner_at, self.moves_since = place, 0
         elif act in (AT, HOLD, FETCH, WHERE) and subject < FIRST_RUN:
             self._about_card(self.cards[subject], act, place, mine)
 
@@ -45,7 +48,13 @@ class Notes:
             self.proposal = last | {"answer": True} if last["mine"] != mine else last
             return
         cards = list(range(FIRST_CARD[subject], END_CARD[subject]))
-        self.proposal = {"subject": subject, "name": subject_name(subject), "cards": cards, "mine": mine, "answer": None}
+        self.proposal = {
+            "subject": subject,
+            "name": subject_name(subject),
+            "cards": cards,
+            "mine": mine,
+            "answer": None,
+        }
         for card, note in enumerate(self.cards):
             if card not in cards:
                 note.fetcher, note.asked = None, False
@@ -68,6 +77,10 @@ class Notes:
         return place == square or (place < FIRST_SQUARE and bool(self.game.areas[place, square - FIRST_SQUARE]))
 
     def look(self, observation: Arrays) -> None:
+        """Follows the messages of each move."""
+        self.moves_since += 1
+        if self.moves_since > PLACE_HOLDS_FOR:
+            self.partner_at = None
         game, here = self.game, square_of(self.game, observation)
         squares, in_sight, held = game.map(observation), self._in_sight(observation), game.cards_held(observation)
         for card, note in enumerate(self.cards):

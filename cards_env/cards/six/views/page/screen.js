@@ -1,11 +1,12 @@
 import { chips, element, pause } from "/static/dom.js";
 import { detail, messages, plan, report, status } from "./advice.js";
 import { RANKS, SIGNS, cardHere, cardName, cardsThatAre, code, face, isWanted, rankOf, squareOf, squaresOf, suitOf } from "./deck.js";
-import { EMPTY, WALL, makeMaze, stepTo } from "./maze.js";
+import { EMPTY, WALL, makeMaze, wayTo } from "./maze.js";
 
 const STEP_MS = 60;
 const LONGEST_WAIT = 10; // moves
-const KEYS = { ArrowUp: "up", ArrowDown: "down", ArrowLeft: "left", ArrowRight: "right", " ": "wait", p: "pick up", P: "pick up" };
+// No letter or digit is a key, so that a person can always just begin to type a message.
+const KEYS = { ArrowUp: "up", ArrowDown: "down", ArrowLeft: "left", ArrowRight: "right", " ": "wait", "+": "pick up", "=": "pick up" };
 const EXAMPLES = "“7h is at row 3, column 12”, “I have the 4 and 5 of clubs”, “seen the 9?”, “let's do hearts 4 to 9”, “I'll get the 6”, “I've done the left side”, “ok”";
 const NOT_READ = "the game read nothing in this. Name a card and a place, or a run, as in “7h is at row 3, column 12” or “let's do hearts 4 to 9”.";
 
@@ -15,6 +16,7 @@ export default function sixCards(root, send) {
   let state;
   let draw;
   let chosen = null; // a card in the table
+  let pointed = null; // a square under the mouse
   let activity = 0; // a walk, a wait or a replay goes on only while this stays the same
 
   // Ends any activity, and gives the keys back to the maze.
@@ -43,9 +45,14 @@ export default function sixCards(root, send) {
     if (state.end) return;
     const isFind = (before, now, card) => isWanted(now, card) && !["seen", "heard"].includes(before.cards[card].state);
     keepOn(
-      ({ view }) => view.actions[stepTo(view, goal)],
+      ({ view }) => view.actions[wayTo(view, goal)[0]?.[0]],
       (before, now) => now.chat.slice(before.chat.length).some((line) => line.wantsAnswer) || isFind(before, now, cardHere(now)),
     );
+  }
+
+  function pointAt(square) {
+    pointed = square;
+    if (!state.end) showPlay(state);
   }
 
   const table = SIGNS.flatMap((sign, suit) => {
@@ -85,9 +92,9 @@ export default function sixCards(root, send) {
   // Draws the maze and the table from one list of notes, with an entry for each card.
   function showCards(view, ground, marks) {
     const faces = new Map();
-    view.cards.forEach(({ state: kind, place, fetcher }, card) => {
+    view.cards.forEach(({ state: kind, place, fetcher, asked }, card) => {
       const look = `${kind}${isWanted(view, card) ? " wanted" : ""}${fetcher ? ` fetch-${fetcher}` : ""}`;
-      table[card].className = `card suit-${suitOf(card)} ${look}${card === chosen ? " chosen" : ""}`;
+      table[card].className = `card suit-${suitOf(card)} ${look}${asked ? " asked" : ""}${card === chosen ? " chosen" : ""}`;
       const square = squareOf(view, place);
       if (square !== null && (kind === "seen" || !faces.has(square))) faces.set(square, [card, look]);
     });
@@ -143,7 +150,7 @@ export default function sixCards(root, send) {
       if (card === undefined) return element("span", "card unknown");
       const button = element("button", `card seen suit-${suitOf(card)}${isWanted(view, card) ? " wanted" : ""}`, face(card));
       const disabled = !(`drop ${code(card)}` in view.actions);
-      const title = disabled ? "You can drop a card only on an empty square" : `Drop the ${cardName(card)} (key: ${slot + 1})`;
+      const title = disabled ? "You can drop a card only on an empty square" : `Drop the ${cardName(card)}`;
       return Object.assign(button, { disabled, title, onclick: () => play(`drop ${code(card)}`) });
     });
     $(".hand").replaceChildren("Hand", ...slots);
@@ -152,13 +159,15 @@ export default function sixCards(root, send) {
   function showPlay({ view, partner }) {
     const [card, reported] = [cardHere(view), squareOf(view, view.partnerAt)];
     const marked = chosen === null ? [] : squaresOf(view, view.cards[chosen].place);
-    showCards(view, view.ground, { me: [view.here], marked, reported: reported === null ? [] : [reported] });
+    const way = wayTo(view, pointed).map(([, square]) => square);
+    showCards(view, view.ground, { me: [view.here], marked, way, reported: reported === null ? [] : [reported] });
     showHand(view);
     showChat(view.moves);
     $(".pick").disabled = !("pick up" in view.actions);
     $(".report").disabled = card < 0;
     $(".report").textContent = card < 0 ? "Report card" : `Report ${face(card)}`;
     $(".count").textContent = `Move ${view.moves} of ${view.limit}`;
+    $(".distance").textContent = way.length ? `${way.length} to walk` : "";
     $(".detail").textContent = detail(view, chosen, partner);
     chips($(".chips"), messages(view, chosen), (text) => {
       chosen = null;
@@ -171,7 +180,7 @@ export default function sixCards(root, send) {
     show(next) {
       state = next;
       const { view, end } = state;
-      draw ??= makeMaze(board, view, walkTo);
+      draw ??= makeMaze(board, view, walkTo, pointAt);
       $(".goal").textContent = `You win when you and your partner together hold six consecutive cards of one suit, such as 4♥ to 9♥. The ace is low. A hand holds ${view.hand} cards, and you have ${view.limit} moves. The full rules are below.`;
       $(".sight").textContent = view.sight;
       $(".playing").hidden = $(".chips").hidden = draft.form.hidden = !!end;
@@ -186,10 +195,8 @@ export default function sixCards(root, send) {
         if (key === "Escape") board.focus({ preventScroll: true });
         if (draft.value || !isArrow) return;
       } else if (target.tagName === "BUTTON" && (key === " " || key === "Enter")) return;
-      const held = /^[1-6]$/.test(key) ? cardsThatAre(state.view.cards, "mine")[key - 1] : undefined;
       if (key in KEYS) play(KEYS[key]);
-      else if (key === "t" || key === "T") tellOfCardHere();
-      else if (held !== undefined) play(`drop ${code(held)}`);
+      else if (key === ".") tellOfCardHere();
       else if (key === "Enter") draft.focus();
       else return void (key.length === 1 && draft.focus());
       event.preventDefault();
