@@ -8,10 +8,15 @@ from typing import Any
 import numpy as np
 
 from cards_env.cards.board import DATA, Board, default_board
-from cards_env.cards.language import parser, reading, semantics
+from cards_env.cards.language import parser, semantics
 from cards_env.cards.language.formula import BOARD, DIRECTIONS, NOTHING, Formula
 from cards_env.cards.language.generated import generate_phrases
+from cards_env.cards.language.grounding import Reading, ground
 from cards_env.cards.language.phrases import Phrases, read_phrases
+from cards_env.cards.language.reader import statements
+from cards_env.cards.language.reader.clauses import AT
+from cards_env.cards.language.reader.places import Place
+from cards_env.cards.language.reader.tokens import bag
 from cards_env.cards.language.templates import CHATTER, plain_sentences
 from cards_env.errors import InputError, a_path, whole_number
 from cards_env.files.storage import Arrays, StrPath, cached_arrays, digest
@@ -59,19 +64,31 @@ class World:
     def parser(self) -> parser.Parser:
         """Trained on the phrases, and on small talk that means nothing."""
         texts, formulae = self.phrases.texts + CHATTER, self.phrases.formulae + [NOTHING] * len(CHATTER)
-        key = digest(FORMAT, list(map(reading.words, texts)), formulae, parser.STRENGTH)
-        arrays = cached_arrays("parser", key, lambda: parser.Parser.train(texts, formulae, reading.words).arrays)
-        return parser.Parser(arrays, reading.words)
+        key = digest(FORMAT, list(map(bag, texts)), formulae, parser.STRENGTH)
+        arrays = cached_arrays("parser", key, lambda: parser.Parser.train(texts, formulae, bag).arrays)
+        return parser.Parser(arrays, bag)
+
+    @property
+    def has_own_phrases(self) -> bool:
+        return self._phrases is not None and not self._phrases.generated
 
     def sentences(self, message: Formula) -> list[str]:
-        """What a speaker may say for a message: people's own phrases where there are any."""
-        if self.phrases.generated:
-            return plain_sentences(message)
-        return [text for text, each in zip(self.phrases.texts, self.phrases.formulae, strict=True) if each == message]
+        """What a speaker may say for a message: people's own phrases, if there are any that are read as meant."""
+        pairs = zip(self.phrases.texts, self.phrases.formulae, strict=True) if self.has_own_phrases else ()
+        texts = [text for text, each in pairs if each == message and self.understand(text) == message]
+        return texts or plain_sentences(message)
 
-    def read(self, text: str) -> Formula | None:
-        """Where a message says that the card is, as an attested formula, or None if it names no place."""
+    def read(self, text: str) -> tuple[Reading, ...]:
+        """What a text says, in order."""
         return _read(self, text)
+
+    def understand(self, text: str) -> Formula | None:
+        """Where a text first says that the card is, as an attested formula, or None if it does not say."""
+        return next((each.formula for each in self.read(text) if each.act == AT), None)
+
+    @cached_property
+    def meaning_of_phrase(self) -> dict[str, Formula]:
+        return dict(zip(self.phrases.texts, self.phrases.formulae, strict=True))
 
     def nearest(self, formula: Formula) -> Formula | None:
         """The attested formula that comes closest without adding to what was said, or None if there is none."""
@@ -88,8 +105,12 @@ class World:
 
 
 @lru_cache(maxsize=2**14)  # agents say the same few hundred sentences again and again
-def _read(world: World, text: str) -> Formula | None:
-    return world.nearest(reading.read(world.parser, text))
+def _read(world: World, text: str) -> tuple[Reading, ...]:
+    found = statements.read(text, world.parser.alone if world.has_own_phrases else None)
+    if not found and world.has_own_phrases and (formula := world.meaning_of_phrase.get(text)):
+        found = (statements.Statement(AT, Place(frozenset(formula.literals), formula.domain)),)
+    readings = filter(None, (ground(world, statement) for statement in found))
+    return tuple({reading.words: reading for reading in readings}.values())
 
 
 def analyse(board: Board, phrases: Phrases, regions: int) -> Arrays:

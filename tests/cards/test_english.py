@@ -47,7 +47,8 @@ def test_a_place_is_understood(text, meaning):
         "u there?",
         "a bright purple square",
         "it's the middle of the night",
-        "it isn't in the loop",
+        "I'm in the loop",
+        "have you checked the bottom?",
         "左上",
     ],
 )

@@ -36,7 +36,7 @@ def test_a_game_in_the_maze_with_chat_a_reload_and_a_second_tab(visit, page, tmp
     page.get_by_label("Message").fill(SCRIPT)
     page.keyboard.press("Enter")
     expect(page.locator(".chat .mine p")).to_have_text(SCRIPT)
-    expect(page.locator(".chat .mine small")).to_contain_text("read as “top left”")
+    expect(page.locator(".chat .mine small")).to_contain_text("read as “the card is at the top left”")
     assert page.locator(".chat b").count() == 0 and page.title() != "x"
 
     board = "document.querySelector('canvas').toDataURL()"

@@ -50,7 +50,7 @@ class Searcher(BatchAgent):
 
     def act_batch(self, observations: Arrays, live: np.ndarray) -> np.ndarray:
         heard, evidence = self.game.hear(observations)
-        spoke = live & (evidence[:, 0] != 1)
+        spoke = live & (evidence != 1).any(1)
         self.listen(live, spoke, heard, evidence)
         hearers = spoke.nonzero()[0]
         self.evidence[hearers] = _relative(self.evidence[hearers] * evidence[hearers]).clip(TINY)

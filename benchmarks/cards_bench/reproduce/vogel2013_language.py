@@ -7,8 +7,13 @@ import numpy as np
 from cards_bench.analysis.statistics import share
 from cards_bench.analysis.tables import Cell, Table, percent
 from cards_env.cards import Board, Formula
-from cards_env.cards.language import reading
+from cards_env.cards.language.grounding import ground
 from cards_env.cards.language.parser import ParserScores, cross_validate
+from cards_env.cards.language.reader.clauses import AT
+from cards_env.cards.language.reader.mentions import mentions
+from cards_env.cards.language.reader.places import Place
+from cards_env.cards.language.reader.statements import Statement
+from cards_env.cards.language.reader.tokens import bag
 from cards_env.cards.language.semantics import square_meanings
 from cards_env.cards.world import DEFAULT_REGIONS, World, load_world
 from cards_env.reference import Corpus
@@ -27,7 +32,7 @@ def classifiers(world: World) -> Table:
     phrases = world.phrases
     scores = {
         "split at white space, as in the paper": cross_validate(phrases.texts, phrases.formulae, str.split),
-        "as the game reads them": cross_validate(phrases.texts, phrases.formulae, reading.words),
+        "lower case, with slips mended": cross_validate(phrases.texts, phrases.formulae, bag),
     }
     notes = ["Precision and recall count literals."]
     if phrases.generated:
@@ -58,20 +63,33 @@ def ninths(world: World) -> dict[Formula | None, int]:
     return dict(zip(formulae, (thirds @ (3, 1)).tolist(), strict=True))
 
 
+def first_place(world: World, text: str) -> Formula | None:
+    """The first place that a text names, whatever it says of it."""
+    place = Place()
+    for each in mentions(text)[1]:
+        if isinstance(each, Place):
+            if not (joined := place.joined(each)):
+                break
+            place = joined
+    reading = ground(world, Statement(AT, place))
+    return reading.formula if reading else None
+
+
 def peoples_words(world: World, corpus: Corpus) -> Table:
     open_world = load_world(Board(np.ones((SIDE, SIDE), bool)), None, DEFAULT_REGIONS)
     (texts, cells), ninth_of = one_cell_rounds(corpus), ninths(open_world)
-    named = [open_world.nearest(reading.first_place(open_world.parser, text)) for text in texts]
+    named = [first_place(open_world, text) for text in texts]
     colour_talk = [text for text in corpus.select("test", "color").texts if not POSITION.search(text)]
+    moves_belief = [any(each.is_claim for each in world.read(text)) for text in colour_talk]
     checks = {
         "the first place named is the right ninth": cells == [ninth_of.get(formula) for formula in named],
-        "the same, with denials passed over as in play": cells == [ninth_of.get(open_world.read(t)) for t in texts],
-        "talk of colours moves no belief": np.array([world.read(text) is None for text in colour_talk]),
+        "it is also read as the card's, as in play": cells == [ninth_of.get(open_world.understand(t)) for t in texts],
+        "talk of colours moves no belief": ~np.array(moves_belief),
     }
     rows = [[Cell(name), Cell(f"{len(right):,}"), percent(share(right))] for name, right in checks.items()]
     notes = [
         f"The first two rows are the grid rounds in which one cell differs, read on an open {SIDE}×{SIDE} board. The "
-        "last is the colour games' test split, less the messages with a word of position. The parser is trained on "
-        "none of them. Grids: McDowell and Goodman 2019. Colours: Monroe, Hawkins, Goodman and Potts 2017."
+        "last is the colour games' test split, less the messages with a word of position. The reader was developed on "
+        "the train and dev splits. Grids: McDowell and Goodman 2019. Colours: Monroe, Hawkins, Goodman and Potts 2017."
     ]
-    return Table("The parser on people's words", ["check", "messages", "% [95% interval]"], rows, notes)
+    return Table("The reader on people's words", ["check", "messages", "% [95% interval]"], rows, notes)

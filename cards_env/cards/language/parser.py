@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cards_env.cards.language.formula import Formula
+from cards_env.cards.language.formula import NOTHING, Formula
 from cards_env.files.storage import Arrays
 
 STRENGTH = 30.0  # scikit-learn's C. It is weak enough that one clear word decides, whatever stands round it.
@@ -22,9 +22,9 @@ class Parser:
         self.rows = {word: row for row, word in enumerate(arrays["words"].tolist())}
 
     @cached_property
-    def alone(self) -> dict[str, tuple[str, ...]]:
-        """The literals of each word by itself."""
-        return {word: self.classify([word]).literals for word in self.rows}
+    def alone(self) -> dict[str, Formula]:
+        """The meaning of each word that has one by itself."""
+        return {word: formula for word in self.rows if (formula := self.classify([word])) != NOTHING}
 
     @classmethod
     def train(cls, texts: Sequence[str], formulae: Sequence[Formula], tokenize: Tokenizer) -> "Parser":

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cards_env.cards.language.formula import BOARD, Formula
+from cards_env.cards.language.reader.clauses import AM_AT, NO, SEARCHED, YES
 
 WORDS = {
     "top": ["top"] * 5 + ["upper", "upper", "north", "topmost", "uppermost", "northern"],
@@ -66,6 +67,15 @@ PLAIN_PLACES = {
     "right": ["on the right", "on the right side", "on the right side of the board", "in the east"],
 }
 UPPER_OR_LOWER = {"top": "upper", "bottom": "lower"}
+REPORTS = {
+    AM_AT: ["I'm {at}.", "I am {at}.", "I'm {at} now.", "Right now I'm {at}.", "I'm standing {at}.", "Now I'm {at}."],
+    SEARCHED: [
+        "I've searched {place}.", "I've done {place}.", "I have checked {place}.", "I've covered {place}.",
+        "I finished searching {place}.", "{place} is done.", "Already explored {place}.",
+    ],
+    YES: ["Yes.", "OK.", "ok", "Yeah.", "Sure.", "Yep.", "Okay!", "All right."],
+    NO: ["No.", "Nope.", "no", "Nah.", "I'm afraid not.", "No, sorry."],
+}  # fmt: skip
 CHATTER = [
     "hi", "hello there", "hey", "ok", "okay sounds good", "yes", "no", "thanks", "thank you", "good luck", "lol",
     "sorry", "where are you?", "where is it?", "did you find it?", "any luck?", "still looking", "I found it", "got it",
@@ -105,11 +115,21 @@ def sentence(formula: Formula, rng: np.random.Generator) -> str:
 
 def plain_sentences(message: Formula) -> list[str]:
     """Well-formed ways to say one of the game's messages. The rougher ones above are for training the parser."""
-    if message.domain != BOARD:
-        places = [f"in the {name}" for name in PLACES[message.domain] if "like" not in name and len(name) > 1]
-    elif len(message.literals) == 2:
-        row, side = message.literals
-        places = [f"at the {row} {side}", f"in the {UPPER_OR_LOWER[row]} {side}", f"in the {row} {side} area"]
-    else:
-        places = PLAIN_PLACES[message.literals[0]]
-    return [frame.format(place) for frame in PLAIN_FRAMES for place in places]
+    return [frame.format(place) for frame in PLAIN_FRAMES for place in plain_places(message)]
+
+
+def plain_places(place: Formula) -> list[str]:
+    """Ways to name one of the nine areas or a named place, each after its preposition."""
+    if place.domain != BOARD:
+        names = PLACES.get(place.domain, [place.words])
+        return [f"in the {name}" for name in names if "like" not in name and len(name) > 1]
+    if len(place.literals) == 2:
+        row, side = place.literals
+        return [f"at the {row} {side}", f"in the {UPPER_OR_LOWER[row]} {side}", f"in the {row} {side} area"]
+    return PLAIN_PLACES[place.literals[0]]
+
+
+def fill(frame: str, at: str, **parts: str) -> str:
+    """In a frame, {at} is a place after its preposition, and {place} is the place alone."""
+    text = frame.format(at=at, place=at.partition(" ")[2], **parts)
+    return text[0].upper() + text[1:] if text.endswith((".", "?")) else text

@@ -7,7 +7,10 @@ import numpy as np
 from gymnasium import spaces
 
 from cards_env.cards.language.formula import BOARD, CORNERS, PAPER_MESSAGES, Formula
-from cards_env.cards.language.semantics import likelihoods
+from cards_env.cards.language.grounding import Reading
+from cards_env.cards.language.reader.clauses import AT, NO, YES
+from cards_env.cards.language.semantics import FLOOR, likelihoods
+from cards_env.cards.language.templates import REPORTS, fill, plain_places
 from cards_env.cards.world import World
 from cards_env.core.game import MAX_CYCLES, Game
 from cards_env.errors import InputError, one_of, whole_number
@@ -100,9 +103,57 @@ class CardsGame(Game):
     def field(self, observations: Arrays, name: str) -> np.ndarray:
         return observations["observation"][..., self.fields[name]]
 
-    def understand(self, text: str) -> Formula | None:
-        """Where a sentence says that the card is, or None."""
+    def read(self, text: str) -> tuple[Reading, ...]:
+        """What a text says: its acts, each with its place."""
         return self.world.read(text)
+
+    def understand(self, text: str) -> Formula | None:
+        """Where a text says that the card is, or None. `read` gives the rest, such as where it is not."""
+        return self.world.understand(text)
+
+    def evidence(self, text: str) -> np.ndarray:
+        """(regions,): what a text multiplies a literal listener's belief by. Ones if it says nothing of the card."""
+        claims = [each for each in self.read(text) if each.is_claim]
+        places = [self._evidence_for(each) for each in claims if each.act == AT]
+        evidence = places[0] if places else np.ones(self.regions)
+        if len(places) > 1:  # there is one card, so these are alternatives
+            lifts = np.sum([each / (each @ self.prior) for each in places], 0)
+            evidence = lifts / lifts.max()
+        if denied := [each.squares for each in claims if each.act != AT]:
+            evidence = evidence * (FLOOR + (1 - FLOOR) * (1 - self._shares(np.any(denied, 0))))
+        return evidence
+
+    def _evidence_for(self, claim: Reading) -> np.ndarray:
+        if claim.squares is None or not claim.is_counted:
+            return self.evidence_of(claim.formula)
+        shares = self._shares(claim.squares)
+        return (1 - FLOOR) * shares / shares.max() + FLOOR / self.regions
+
+    def _shares(self, squares: np.ndarray) -> np.ndarray:
+        """How much of each region these squares cover."""
+        return np.bincount(self.world.region_of, squares) / self.world.sizes
+
+    @cached_property
+    def places(self) -> dict[Formula, np.ndarray]:
+        """The squares of each of the nine areas and the named places, as a hearer takes them."""
+        names = {place: plain_places(place)[0] for place in _full_vocabulary(self.world)}
+        return {place: each.squares for place, name in names.items() for each in self.read(name)}  # type: ignore[misc]
+
+    def sentences(self, act: str, place: Formula | tuple[int, int] | int | None = None) -> list[str]:
+        """Plain ways to say "searched", "am at", "yes" or "no".
+
+        The first two take one of `places`, a row and a column, or a region's number.
+        """
+        one_of("act", act, REPORTS)
+        if act in (YES, NO):
+            return list(REPORTS[act])
+        if isinstance(place, Formula):
+            names = plain_places(place) if place in self.places else []
+        else:
+            names = ["at row {}, column {}".format(*place) if isinstance(place, tuple) else f"in region {place}"]
+        if not (names and self.read(names[0])):
+            raise InputError(f"{place} is not one of `game.places`, a (row, column) of the board, or a region.")
+        return [fill(frame, name) for frame in REPORTS[act] for name in names]
 
     def evidence_of(self, formula: Formula | None) -> np.ndarray:
         """Pr(σ | region) for any attested formula, by equation 1 over the messages and that formula. Flat for None."""
@@ -119,12 +170,17 @@ class CardsGame(Game):
         evidence = np.vstack([self.likelihood, np.ones(self.regions)])[message]
         if self.english:
             hearers = np.flatnonzero(observations["message"].any(1))
-            formulae = [self.understand(text) for text in decode(observations["message"][hearers])]
-            for formula in set(formulae):
-                alike = hearers[[each == formula for each in formulae]]
-                message[alike] = self.messages.index(formula) if formula in self.messages else -1
-                evidence[alike] = self.evidence_of(formula)
+            texts = decode(observations["message"][hearers])
+            meanings = {text: (self._message_of(text), self.evidence(text)) for text in set(texts)}
+            for hearer, text in zip(hearers.tolist(), texts, strict=True):
+                message[hearer], evidence[hearer] = meanings[text]
         return message, evidence
+
+    def _message_of(self, text: str) -> int:
+        """The game's message that says all that a text says of the card, or -1."""
+        claims = [each for each in self.read(text) if each.is_claim]
+        is_plain = len(claims) == 1 and claims[0].act == AT and not claims[0].is_counted
+        return self.messages.index(claims[0].formula) if is_plain and claims[0].formula in self.messages else -1
 
     def _likelihoods(self, formulae: tuple[Formula, ...]) -> np.ndarray:
         rows = [self.world.formulae.index(formula) for formula in formulae]
@@ -166,7 +222,9 @@ class MazeGame(CardsGame):
 def _vocabulary(world: World, vocabulary: str) -> tuple[Formula, ...]:
     if missing := [str(message) for message in PAPER_MESSAGES if message not in world.formulae]:
         raise InputError(f"The phrases never say {', '.join(missing)}, so that message of the game has no meaning.")
-    if vocabulary == "paper":
-        return PAPER_MESSAGES
+    return PAPER_MESSAGES if vocabulary == "paper" else _full_vocabulary(world)
+
+
+def _full_vocabulary(world: World) -> tuple[Formula, ...]:
     places = [formula for formula in world.formulae if formula.domain != BOARD and not formula.literals]
     return (*PAPER_MESSAGES, *(corner for corner in CORNERS if corner in world.formulae), *places)

@@ -230,7 +230,7 @@ class SearchRules(CompiledRules):
         if not self.game.english:
             return self.game.likelihood[messages[:, 0] - 1]
         texts = decode(messages)
-        evidence = {text: self.game.evidence_of(self.game.understand(text)) for text in set(texts)}
+        evidence = {text: self.game.evidence(text) for text in set(texts)}
         return np.array([evidence[text] for text in texts])
 
     def default_partner(self, seat: str) -> str:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from cards_env.cards.language import reader
 from cards_env.cards.language.formula import BOARD
-from cards_env.cards.language.mentions import Cards
-from cards_env.cards.language.places import Place
+from cards_env.cards.language.reader import clauses, statements
+from cards_env.cards.language.reader.mentions import Cards
+from cards_env.cards.language.reader.places import Place
 from cards_env.cards.six import deck
 from cards_env.cards.six.messages import (
     AM_AT,
@@ -26,8 +26,8 @@ from cards_env.cards.six.messages import (
 )
 
 ACTS = {
-    reader.AT: AT, reader.HOLD: HOLD, reader.AM_AT: AM_AT, reader.SEARCHED: SEARCHED, reader.ASKS: WHERE,
-    reader.COLLECT: COLLECT, reader.FETCH: FETCH, reader.YES: YES, reader.NO: NO,
+    clauses.AT: AT, clauses.HOLD: HOLD, clauses.AM_AT: AM_AT, clauses.SEARCHED: SEARCHED, clauses.ASKS: WHERE,
+    clauses.COLLECT: COLLECT, clauses.FETCH: FETCH, clauses.YES: YES, clauses.NO: NO,
 }  # fmt: skip
 AREA_OF = {frozenset(name.split()): area for area, name in enumerate(AREAS)}
 SUBJECTS_OF, HAS_PLACE = [range(*pair) for pair in TAKES_SUBJECTS.tolist()], TAKES_PLACE.tolist()
@@ -41,7 +41,7 @@ def read(text: str, rows: int, columns: int, card: int | None = None, suit: int 
 @lru_cache(maxsize=2**14)
 def _read(text: str, rows: int, columns: int, card: int | None, suit: int | None) -> tuple[Message, ...]:
     messages = []
-    for statement in reader.read(text):
+    for statement in statements.read(text):
         act, cards = ACTS.get(statement.act), statement.cards
         if cards and cards.suit is not None:
             suit = cards.suit
@@ -77,7 +77,7 @@ def _place(place: Place | None, rows: int, columns: int) -> int | None:
     if place is None or place.domain != BOARD:
         return None
     if not place.is_counted:
-        return AREA_OF[place.directions - {"middle"} or place.directions]
+        return AREA_OF.get(place.directions - {"middle"} or place.directions)
     row, column = place.coordinates(((1, rows - 2), (1, columns - 2))) or (None, None)  # a wall surrounds the maze
     if row is None or column is None or "approx" in place.literals or not (0 <= row < rows and 0 <= column < columns):
         return None

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from cards_env.cards.language import templates
+from cards_env.cards.language.reader import clauses
 from cards_env.cards.six.deck import FIRST_CARD, FIRST_RUN, FIRST_SUIT, RANKS, RUN_LENGTH, SUITS
 from cards_env.cards.six.messages import (
     AM_AT,
@@ -21,7 +23,6 @@ from cards_env.cards.six.messages import (
     Message,
 )
 
-# {place} is a place's name, and {at} is that name after its preposition.
 FRAMES = {
     SILENCE: [""],
     AT: [
@@ -32,14 +33,11 @@ FRAMES = {
         "I have {subject}.", "I'm holding {subject}.", "I've got {subject}.", "I picked up {subject}.",
         "I hold {subject}.", "{subject} is in my hand.", "I'm carrying {subject}.",
     ],
-    AM_AT: ["I'm {at}.", "I am {at}.", "I'm {at} now.", "Right now I'm {at}.", "I'm standing {at}.", "Now I'm {at}."],
-    SEARCHED: [
-        "I've searched {place}.", "I've done {place}.", "I have checked {place}.", "I've covered {place}.",
-        "I finished searching {place}.", "{place} is done.", "Already explored {place}.",
-    ],
+    AM_AT: templates.REPORTS[clauses.AM_AT],
+    SEARCHED: templates.REPORTS[clauses.SEARCHED],
     WHERE: [
         "Have you seen {subject}?", "Seen {subject}?", "Did you find {subject}?", "Any sign of {subject}?",
-        "Where can I find {subject}?", "I'm looking for {subject}.", "Where {is} {subject}?",
+        "Where can I find {subject}?", "I'm looking for {subject}.", "Where {verb} {subject}?",
     ],
     COLLECT: [
         "Let's do {subject}.", "Let's go for {subject}.", "Let's collect {subject}.", "How about {subject}?",
@@ -49,8 +47,8 @@ FRAMES = {
         "I'll get {subject}.", "I'll grab {subject}.", "I will fetch {subject}.", "I'll pick up {subject}.",
         "I'm going for {subject}.", "Let me get {subject}.", "I'm on my way to {subject}.",
     ],
-    YES: ["Yes.", "OK.", "ok", "Yeah.", "Sure.", "Yep.", "Okay!", "All right."],
-    NO: ["No.", "Nope.", "no", "Nah.", "I'm afraid not.", "No, sorry."],
+    YES: templates.REPORTS[clauses.YES],
+    NO: templates.REPORTS[clauses.NO],
 }  # fmt: skip
 RANK_NAMES = ("ace", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "jack", "queen", "king")
 CARD_WORDINGS = ["the {rank} of {suit}", "the {name} of {suit}", "{short}{initial}", "the {short}{initial}"]
@@ -77,10 +75,8 @@ def sentence(message: Message, columns: int, key: int) -> str:
     key, frame = divmod(key, len(FRAMES[message.act]))
     subjects, places = _subjects(message), _places(message, columns)
     key, subject = divmod(key, len(subjects))
-    at = places[key % len(places)]
-    parts = {"subject": subjects[subject], "at": at, "place": at.partition(" ")[2]}
-    text = FRAMES[message.act][frame].format_map(parts | {"is": "is" if message.subject < FIRST_RUN else "are"})
-    return text[0].upper() + text[1:] if text.endswith((".", "?")) else text
+    verb = "is" if message.subject < FIRST_RUN else "are"
+    return templates.fill(FRAMES[message.act][frame], places[key % len(places)], subject=subjects[subject], verb=verb)
 
 
 def wordings(message: Message) -> int:

@@ -31,7 +31,7 @@ class CardsPage(Page):
         self.has_told = False  # a place, since finding the card
         self.moves = -1
         if game.english:
-            game.understand("")  # trains the parser now, and not while the person waits for a first answer
+            game.understand("")  # prepares the reader now, and not while the person waits for a first answer
 
     def _locate(self, observation: Arrays) -> None:
         """Sets `here`, `visited` and `card`."""
@@ -54,20 +54,24 @@ class CardsPage(Page):
         self._locate(observation)
         self.searched_in_vain = not self.is_maze and move == game.search and self.card != self.here
         if isinstance(move, str):
-            self._add_line(move, game.understand(move), mine=True)
+            self._add_line(move, mine=True)
         elif move is not None and move >= game.first_message:
-            message = game.messages[move - game.first_message]
-            self._add_line(message.words, message, mine=True)
+            self._add_line(game.messages[move - game.first_message], mine=True)
         if heard := self.words.news(observation):
-            meaning = game.understand(heard) if game.english else next(m for m in game.messages if m.words == heard)
-            self._add_line(heard, meaning, mine=False)
+            self._add_line(heard if game.english else next(m for m in game.messages if m.words == heard), mine=False)
 
-    def _add_line(self, text: str, meaning: Formula | None, mine: bool) -> None:
+    def _add_line(self, said: str | Formula, mine: bool) -> None:
         """`where` is what the words alone would make a literal listener believe."""
-        self.has_told |= mine and meaning is not None and self.card is not None
-        belief = self.game.prior * self.game.evidence_of(meaning)
-        line = {"mine": mine, "move": self.moves, "text": text, "meaning": meaning and meaning.words}
-        self.chat.append(line | {"where": meaning and (belief / belief.sum()).round(4).tolist()})
+        game = self.game
+        if isinstance(said, str):
+            text, evidence, tells = said, game.evidence(said), game.understand(said) is not None
+            meaning = "; ".join(reading.words for reading in game.read(said))
+        else:
+            text, evidence, tells, meaning = said.words, game.evidence_of(said), True, said.words
+        self.has_told |= mine and tells and self.card is not None
+        belief = game.prior * evidence
+        where = (belief / belief.sum()).round(4).tolist() if (evidence != 1).any() else None
+        self.chat.append({"mine": mine, "move": self.moves, "text": text, "meaning": meaning or None, "where": where})
 
     def view(self) -> Json:
         game, board = self.game, self.game.world.board

@@ -89,7 +89,7 @@ export default function cards(root, send) {
   function showChat(upTo) {
     const lines = state.view.chat.map((line) => {
       const item = element("li", `${line.mine ? "mine" : "theirs"}${line.move > upTo ? " later" : ""}`);
-      const meaning = !line.mine ? "" : line.meaning ? ` · read as “${line.meaning}”` : " · names no place";
+      const meaning = !line.mine ? "" : line.meaning ? ` · read as “${line.meaning}”` : " · not understood";
       const bubble = element("p", "", line.text);
       if (line.where) {
         bubble.tabIndex = 0;

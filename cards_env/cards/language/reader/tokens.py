@@ -6,7 +6,7 @@ expression over that string.
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 from itertools import product
 from pathlib import Path
@@ -17,6 +17,7 @@ LONGEST = 2000  # characters read of a text, which is more than the channel carr
 WORD = re.compile(r"\d+(?:st|nd|rd|th|[cdhs])\b|\d+|[^\W\d_]+|[,.;!?*/&+@♣♧♦♢♥♡♠♤-]")
 MARKS = str.maketrans({"'": None, "’": None, "\n": ".", "–": "-", "—": ",", "…": "."})
 NEEDLESS = re.compile(r"(?<=[a-z]{2})-(?=[a-z]{2})|\*+(?=\w[^*]*\w\*)|(?<=\w)\*+")  # in top-left, and in **top**
+SHORT_IS = re.compile(r"['’]s\b(?<!let..)")
 STRETCHED = re.compile(r"([a-z])\1\1+")
 SHORT_FORMS = {
     "im": "i am", "ive": "i have", "ill": "i will", "id": "i would", "its": "it is", "itz": "it is", "tis": "it is",
@@ -27,6 +28,7 @@ SHORT_FORMS = {
     "shouldnt": "not", "wouldnt": "not", "btm": "bottom", "bttm": "bottom", "botm": "bottom", "ctr": "center",
     "cntr": "center", "rt": "right", "rite": "right", "lft": "left", "lef": "left", "tp": "top", "teh": "the",
     "nt": "not", "hav": "have", "fnd": "found", "chk": "check", "goin": "going", "crd": "card", "nuthin": "nothing",
+    **{f"{side}s": f"{side} is" for side in ("top", "bottom", "left", "right", "middle")},
 }  # fmt: skip
 OFTEN_MISTYPED = (
     "top", "bottom", "left", "right", "middle", "center", "centre", "upper", "lower", "corner", "north", "south",
@@ -37,7 +39,8 @@ OFTEN_MISTYPED = (
 )  # fmt: skip
 NOT_SLIPS = frozenset((
     "hears", "heats", "cubs", "fond", "fund", "muddle", "noting", "hearing", "healing", "heating", "hearth", "coroner",
-    "sides", "mouth", "cleaned", "gong", "stop", "were", "sit", "tops", "toop", "cheering", "button", "cater", "canter",
+    "sides", "mouth", "cleaned", "gong", "stop", "were", "sit", "cheering", "button", "cater", "canter",
+    "lover", "loser", "clues", "queer", "fount", "sooth",
 ))  # fmt: skip
 TAGS: dict[str, str] = {}
 Token = tuple[str, Any]  # a tag's character, and a value
@@ -60,14 +63,20 @@ def pattern(rule: str, **parts: str) -> re.Pattern[str]:
     )
 
 
-NUMBER, ORDINAL, CARD, CARD_OR_WORD, UNKNOWN, SKIP = map(
-    tag, ("number", "ordinal", "card", "card_or_word", "unknown", "skip")
+NUMBER, ORDINAL, CARD, CARD_OR_WORD, UNKNOWN, LEARNED, SKIP = map(
+    tag, ("number", "ordinal", "card", "card_or_word", "unknown", "learned", "skip")
+)
+IDIOMS = tag("idiom"), tag("yes")
+ROWS, SIDES = ("top", "bottom", "upper", "lower", "middle", "center", "centre", "mid", "bot"), ("left", "right")
+PLACE_PAIRS = frozenset(
+    [*product(ROWS, SIDES), *product(SIDES, (*ROWS, "side", "corner", "edge", "wall", "half", "hand"))]
 )
 
 
 def words(text: str) -> list[str]:
     """Lower-case words and marks, with contractions written out and slips mended."""
-    text = unicodedata.normalize("NFKC", text[:LONGEST]).lower().translate(MARKS).replace(" - ", ",")
+    text = unicodedata.normalize("NFKC", text[:LONGEST]).lower()
+    text = SHORT_IS.sub(" is", text).translate(MARKS).replace(" - ", ",")
     spellings = _spellings()
     found: list[str] = []
     for word in WORD.findall(NEEDLESS.sub(" ", text) if "-" in text or "*" in text else text):
@@ -75,7 +84,12 @@ def words(text: str) -> list[str]:
     return found
 
 
-def tokens(text: str) -> tuple[str, list[Any]]:
+def bag(text: str) -> list[str]:
+    """The words without the marks, for the classifiers."""
+    return [word for word in words(text) if word.isalnum()]
+
+
+def tokens(text: str, learned: Mapping[str, Any] | None = None) -> tuple[str, list[Any]]:
     """The tags as a string, and a value for each."""
     said, phrases, tags, values, start = words(text), _phrases(), "", [], 0
     while start < len(said):
@@ -83,21 +97,28 @@ def tokens(text: str) -> tuple[str, list[Any]]:
         for place in range(start, len(said)):
             if (node := node.get(said[place])) is None:  # type: ignore[assignment]
                 break
-            if "" in node:
+            if "" in node and (place == start or not _splits_a_place(node[""], said, start, place)):
                 meaning, end = node[""], place + 1
-        for each, value in (_unlisted(said[start]),) if meaning is None else meaning:
+        for each, value in (_unlisted(said[start], learned or {}),) if meaning is None else meaning:
             tags += each
             values.append(value)
         start = end
     return tags, values
 
 
-def _unlisted(word: str) -> Token:
+def _splits_a_place(meaning: list[Token], said: list[str], first: int, last: int) -> bool:
+    """An idiom never takes a word from a longer place, as in "ok right side" and "the top right one"."""
+    if not meaning or meaning[0][0] not in IDIOMS:
+        return False
+    return not PLACE_PAIRS.isdisjoint([tuple(said[max(first - 1, 0) : first + 1]), tuple(said[last : last + 2])])
+
+
+def _unlisted(word: str, learned: Mapping[str, Any]) -> Token:
     if word.isdecimal():
         return NUMBER, int(word)
     if word[:-2].isdecimal() and word[-2:] in ("st", "nd", "rd", "th"):
         return ORDINAL, int(word[:-2])
-    return UNKNOWN, word
+    return (LEARNED, learned[word]) if word in learned else (UNKNOWN, word)
 
 
 @cache
@@ -143,5 +164,4 @@ def _slips(word: str) -> Iterator[str]:
         yield from (head + tail[:1] + letter + tail[1:], head + 2 * letter + tail)
         if len(word) >= 5:
             yield head + tail
-        if len(word) >= 6:
             yield from (head + other + rest for other in ascii_lowercase for rest in (tail, letter + tail))

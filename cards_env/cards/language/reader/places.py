@@ -17,6 +17,7 @@ class Place(NamedTuple):
     column: int | None = None
     steps: tuple[int, int] | None = None  # down, and to the right
     on_edge: bool = False  # "the top row", and not only "the top"
+    region: int | None = None  # by its number, as the text view gives it
 
     @property
     def formula(self) -> Formula:
@@ -28,7 +29,7 @@ class Place(NamedTuple):
 
     @property
     def is_counted(self) -> bool:
-        return self.row is not None or self.column is not None or self.steps is not None
+        return (self.row, self.column, self.steps, self.region) != (None,) * 4
 
     def sides(self, axis: int) -> frozenset[str]:
         return self.literals.intersection(AXES[axis])
@@ -40,7 +41,7 @@ class Place(NamedTuple):
             return None
         if None not in (self.row, other.row) or None not in (self.column, other.column):
             return None
-        if BOARD != self.domain != other.domain != BOARD:
+        if BOARD != self.domain != other.domain != BOARD or (self.region, other.region) != (None, None):
             return None
         steps = self.steps or other.steps
         if self.steps and other.steps:

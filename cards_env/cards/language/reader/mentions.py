@@ -1,15 +1,16 @@
 """Finds the places and the playing cards that a sentence mentions."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from cards_env.cards.language.formula import BOARD
-from cards_env.cards.language.places import AXES, Place
-from cards_env.cards.language.tokens import pattern, tag, tokens
+from cards_env.cards.language.formula import BOARD, Formula
+from cards_env.cards.language.reader.places import AXES, Place
+from cards_env.cards.language.reader.tokens import pattern, tag, tokens
 
-PLACE, CARDS, UNSURE = tag("place"), tag("cards"), tag("unsure")
+PLACE, CARDS, UNCLEAR = map(tag, ("place", "cards", "unclear"))
 WAYS = {"top": (-1, 0), "bottom": (1, 0), "left": (0, -1), "right": (0, 1)}
 
-DIRECTION = "vertical horizontal middle left right mid up"
+DIRECTION = "vertical horizontal middle left right mid"
 PLACE_NOUN = "part corner wall row column"
 LEADS_TO_PLACE = "at to go meet doing searched avoid except approx precise from get"
 # A word with several senses gets its tag from its neighbours. The rules apply in order, each to its last tag.
@@ -17,7 +18,14 @@ SENSES = [
     (name, pattern(rule))
     for name, rule in [
         ("right", "(?<={vertical the}) {right_now}"),
-        ("skip", "{right_now}"),
+        ("now", "{right_now}"),
+        (
+            "own",
+            "{now} (?={at approx}) (?:(?<=^.)|(?<={comma stop}.)) | (?<={vertical horizontal left right middle}) {now} $",
+        ),
+        ("skip", "{now}"),
+        ("found", "(?<={i}) {left} (?={the}?{it card number rank})"),
+        ("part", "{region} (?!{number})"),
         ("row", "{r} (?={number})"),
         ("is", "{r}"),
         ("column", "(?<!{the}) {letter} (?={number})"),
@@ -30,11 +38,12 @@ SENSES = [
         ("the", "{a}"),
         ("card", "(?<={the have get found need fetching and dash to}) {card_or_word} (?!{i you it the})"),
         ("card", "{card_or_word} (?={is at number row dash to card mark fetching have and} | {comma}{card})"),
-        ("card", f"{{card_or_word}} (?={{{DIRECTION}}}) | (?<={{is}}) {{card_or_word}} $"),
+        ("card", f"{{card_or_word}} (?={{{DIRECTION} up}}) | (?<={{is}}) {{card_or_word}} $"),
         ("skip", "{card_or_word}"),
         ("yes", "^ {rank} $"),  # "k"
         ("named", f"(?<={{{LEADS_TO_PLACE} of not is}}{{the}}) {{square common}} (?!{{number unknown above}})"),
         ("named", "^ {square common} $ | (?<=^{the}) {common} (?!{unknown})"),
+        ("named", "(?<=^{the}) {square} (?={is}{searched empty})"),
         ("unit", "{square}"),
         ("part", "{common}"),
         ("vertical", "{up} (?={and}?{at to}?{the}?{left right horizontal middle mid}) (?<!{number unit row}.)"),
@@ -48,37 +57,44 @@ SENSES = [
             "^ {right} (?={comma stop}*{i you it lets will yes no ask doing go found fix idiom unknown not empty})",
         ),
         ("yes", "^ {right} (?={comma stop}+ (?!{stop}) .)"),
-        ("skip", "(?<={comma left right horizontal corner part}) {right} (?={mark})"),
+        ("skip", "{comma} (?={right}{mark})"),
+        ("skip", "(?<={skip left right horizontal corner part}) {right} (?={mark})"),
         # "the middle of the night"
         ("idiom", "(?<!{vertical horizontal left right}) {vertical middle} (?={of}{the}?{unknown doing it})"),
     ]
 ]
 # A direction on its own is a place only where a place is expected: not in "I left", "3 left" or "top banana".
-ALONE = pattern(f"(?<!{{{DIRECTION}}}) {{vertical left right mid}} (?!{{{DIRECTION} {PLACE_NOUN} of unit named}})")
+ALONE = pattern(
+    f"(?<!{{{DIRECTION} up}}) {{vertical left right mid}} (?!{{{DIRECTION} up {PLACE_NOUN} of unit named}})"
+)
 EXPECTED = pattern(f"{{{LEADS_TO_PLACE}}} {{the}}? $ | {{number}} {{unit row column}}? $")
-OTHER_SENSE_AFTER = pattern("({unknown i you have idiom here one} | {empty} | {part corner vertical}{is}) $")
+OTHER_SENSE_AFTER = pattern("({unknown i you have idiom here one unit} | {empty} | {part corner vertical}{is}) $")
 OTHER_SENSE_BEFORE = pattern("{unknown the} | {it}(?!{is})")
 
 RANKS = "{number rank} (?: (?: {comma}? {and or}? | {to dash} ) {the}? {number rank} )*"
 RANKS_ALONE = RANKS + "(?! {unit row column above from idiom left right up unknown} )"
-STEP = "{number} {unit row column}? (?: {to at}? {the}? {left right horizontal vertical up above} | (?={from}) )"
+STEP = """
+    {number} {unit row column}? (?: {to at}? {the}? {left right horizontal vertical up above} | (?={from}) )
+    | (?<!{vertical}) {up left right} {number} {unit row column}? (?!{comma}?{number})
+"""
 PIECES = {  # of a place
     "line": "{row column axis} {is}? {number} (?!{from})",
     "pair": "(?<!{number}) {number} {comma}? {number} (?!{number unit})",
-    "step": STEP + "| {up left right} {number} {unit row column}? (?!{comma}?{number})",
-    "nth": "{ordinal} {row column unit} (?: {up}? {from} {the}? {vertical horizontal left right} )?",
+    "step": STEP,
+    "nth": "{ordinal} {row column unit one} (?: {up}? {from} {the}? {vertical horizontal left right} )?",
     "beside": "{above} | {vertical horizontal left right} {of} (?= {the}? (?:{vertical}{left right} | {row number}) )",
-    "word": "{vertical horizontal middle left right mid corner wall entrance approx precise named} {row column}?",
+    "word": f"{{{DIRECTION} corner wall entrance approx precise named learned}} {{row column}}?",
 }
 PIECE = pattern("|".join(f"(?P<{name}> {rule})" for name, rule in PIECES.items()))
 MENTION = pattern(
     """
-    (?P<square> (?<={at card suit to}) {number} {comma}? {number} (?! {number unit to dash suit} | {of}{suit} )
+    (?P<regions> {region} {number} (?: {comma}? {and or}? {region}? {number} )* )
+    | (?P<square> (?<={at card suit to}) {number} {comma}? {number} (?! {number unit to dash suit} | {of}{suit} )
         (?<!{suit}{number}{number}) (?! {comma}{number} (?:{comma}{number}|$) ) )
     | (?P<cards> {card number rank} {to dash} {the}? {card} | {card} (?: {to dash} {number rank} (?!{comma}{number}) )?
         | RANKS (?: {of at}? {the}? {suit} | {of}? {initial} )
         | {suit} (?: {comma from}? {the}? RANKS_ALONE {up}? )?
-        | (?= {number rank}{to dash} ) RANKS_ALONE
+        | (?= {number rank}{to dash}{the}?{number rank} ) RANKS_ALONE
         | (?<={the have need get found fetching}) (?! {number}{comma}{number} (?<!{have}...) ) RANKS_ALONE
         | {rank} | (?<!{row column number}) {number} (?= {is mark} | {at}{number row the} ) )
     | (?P<places> PIECE (?: JOINT PIECE )* {part unit}* (?: {of} {the}? {board} )? )
@@ -86,18 +102,20 @@ MENTION = pattern(
     RANKS_ALONE=RANKS_ALONE,
     RANKS=RANKS,
     PIECE="|".join(PIECES.values()),
-    JOINT="GLUE* | {comma and} GLUE* (?={row column axis}{number} | STEP) | {and}{to}{the} | {comma stop}?{go}(?=STEP)",
+    JOINT="GLUE* | {comma and} GLUE* (?={row column axis}{number} | {ordinal} | STEP) | {and}{to}{the}"
+    "| {comma stop}* {go}? (?=STEP)",
     GLUE="{at to of from the part unit board dash}",
     STEP=STEP,
 )
+LINE = pattern("{row column}")
 RANGE, PLURAL_COUNT = pattern("{to dash}"), pattern("(?<!{the}) {number}{suit}")
-OPEN_RANGE, OF, COUNTING = pattern("{from up}"), pattern("{of}"), pattern("{mine}")
-PREPOSITION, JOINING = pattern("{at}"), pattern("{and}")
-CARD, SUIT, INITIAL, ROW, COLUMN, AXIS, NAMED, SKIP, IDIOM, MINE = map(
-    tag, ("card", "suit", "initial", "row", "column", "axis", "named", "skip", "idiom", "mine")
+OPEN_RANGE, PART_OF, PREPOSITION = pattern("{from up}"), pattern("{of at}"), pattern("{at}")
+CARD, SUIT, INITIAL, ROW, COLUMN, AXIS, NAMED, SKIP, IDIOM = map(
+    tag, ("card", "suit", "initial", "row", "column", "axis", "named", "skip", "idiom")
 )
 RANK_TAGS, NUMBER = tag("number") + tag("rank"), tag("number")
 RUN_LENGTH = 6
+MANNERS = {"corner", "wall", "entrance", "approx", "precise"}  # literals that are no place by themselves
 
 
 class Cards(NamedTuple):
@@ -107,20 +125,24 @@ class Cards(NamedTuple):
     suit: int | None = None
 
 
-def mentions(text: str) -> tuple[str, list[Any]]:
+def mentions(text: str, learned: Mapping[str, Formula] | None = None) -> tuple[str, list[Any]]:
     """A text's tags and values, in which each `Place` and each `Cards` is one token."""
-    tags, values = _senses(*tokens(text))
+    tags, values = _senses(*tokens(text, learned))
     new_tags, new_values, start = "", [], 0
     for found in MENTION.finditer(tags):
         begin, end = found.span()
-        is_cards = found.lastgroup == "cards"
-        items: list[Any] = [_cards(tags, values, begin, end)] if is_cards else _places(tags, values, begin, end)
+        if found.lastgroup == "cards":
+            items: list[Any] = [_cards(tags, values, begin, end)]
+        elif found.lastgroup == "regions":
+            items = [Place(region=value) for value in values[begin:end] if isinstance(value, int)]
+        else:
+            items = _places(tags, values, begin, end)
         new_tags += tags[start:begin] + "".join(
-            UNSURE if item is None else CARDS if isinstance(item, Cards) else PLACE for item in items
+            UNCLEAR if item is None else CARDS if isinstance(item, Cards) else PLACE for item in items
         )
         new_values += values[start:begin] + items
         start = end
-    return (new_tags + tags[start:]).replace(MINE, UNSURE), new_values + values[start:]
+    return new_tags + tags[start:], new_values + values[start:]
 
 
 def _senses(tags: str, values: list[Any]) -> tuple[str, list[Any]]:
@@ -141,7 +163,7 @@ def _senses(tags: str, values: list[Any]) -> tuple[str, list[Any]]:
 
 
 AMBIGUOUS = pattern(
-    "{r letter u one a card_or_word square common up right right_now} | {vertical middle}{of} | ^{rank}$"
+    "{r letter u one a card_or_word square common up right right_now now region} | {i}{left} | {vertical middle}{of} | ^{rank}$"
 )
 
 
@@ -177,9 +199,9 @@ def _places(tags: str, values: list[Any], begin: int, end: int) -> list[Place | 
             inward = said[0]  # "3 from the left" gets its way from the side that follows
         elif inward and piece.directions - {"middle"}:
             piece, inward = piece._replace(steps=_steps(said[0], -inward)), 0
-        if kind == "nth" and piece == Place():  # "the top row, second square"
-            piece = _nth(int(bool(places[-1].sides(0)) or places[-1].row is not None), said[0], None)
-        if piece.domain != BOARD and places[-1].directions and not _is_part(tags, last, start):
+        if kind == "nth" and piece == Place() and (line := LINE.search(tags, begin, end)):
+            piece = _nth(int(line[0] == ROW), said[0], None)  # "top row, second square"
+        if tags[start] == NAMED and places[-1].directions and not PART_OF.search(tags, last, start):
             piece = Place()  # "the top left room" is at the board's top left
         elif piece.directions and places[-1].domain != BOARD and PREPOSITION.search(tags, last, start):
             places[-1] = places[-1]._replace(domain=BOARD)  # and so is "the room at the top left"
@@ -188,18 +210,16 @@ def _places(tags: str, values: list[Any], begin: int, end: int) -> list[Place | 
         else:
             places.append(piece)
         last = found.end()
-    return [_settled(place) for place in places if place.directions or place.is_counted or place.domain != BOARD]
-
-
-def _is_part(tags: str, begin: int, end: int) -> bool:
-    return bool(OF.search(tags, begin, end) or PREPOSITION.search(tags, begin, end))
+    return [_settled(place) for place in places if _has_anchor(place) or place.steps]
 
 
 def _piece(kind: str | None, tags: str, said: list[Any]) -> Place:
     if kind == "word":
         if tags[0] == NAMED:
             return Place(domain=said[0])
-        return Place(frozenset(said[:1]), on_edge=len(tags) > 1 or said[0] in ("wall", "corner"))
+        if isinstance(said[0], Formula):
+            return Place(frozenset(said[0].literals), said[0].domain)
+        return Place(frozenset(said[:1]), on_edge=len(tags) > 1 or said[0] in ("wall", "corner", "precise"))
     if kind == "line":
         return Place(row=said[-1]) if tags[0] == ROW or said[0] == "row" else Place(column=said[-1])
     if kind == "pair":
@@ -231,5 +251,8 @@ def _settled(place: Place) -> Place | None:
         place = place._replace(literals=place.literals - {"beside"})
         if not is_point:
             place = place._replace(literals=place.literals | {"approx"}, steps=None)
-    has_anchor = place.directions or place.domain != BOARD or place.row is not None or place.column is not None
-    return place if has_anchor else None
+    return place if _has_anchor(place) else None
+
+
+def _has_anchor(place: Place) -> bool:
+    return bool(place.literals - MANNERS) or place.domain != BOARD or (place.row, place.column) != (None, None)
