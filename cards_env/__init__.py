@@ -67,12 +67,14 @@ register(
     "cards_env.reference.dialog.rules:ColorDialogRules",
     seat="listener_0",
     features="cards_agents.rl.features:reference_features",
+    page="cards_env.reference.page:DialogPage",
 )
 register(
     "GridDialog-v0",
     "cards_env.reference.dialog.rules:GridDialogRules",
     seat="listener_0",
     features="cards_agents.rl.features:reference_features",
+    page="cards_env.reference.page:DialogPage",
 )
 register(
     "SixCards-v0",

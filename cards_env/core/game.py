@@ -34,6 +34,8 @@ class Game:
     hidden_space: spaces.Box | None = None  # of `Rules.hidden`: what else the global state holds that no seat sees
     # Measures that the rules count themselves. Each is a heading, and the `talk_counts` whose ratio it is.
     talk_shares: tuple[tuple[str, str, str], ...] = ()
+    # Whether only the first turn's message, the description, can be judged alone. Questions and answers cannot.
+    judged_by_description = False
     prose: str | None = None  # `module:Class` of its own `TextView`
     observation_spaces: dict[str, spaces.Dict]  # each a Dict of Boxes
     action_spaces: dict[str, spaces.Discrete | spaces.MultiDiscrete]
@@ -207,6 +209,10 @@ class Rules(ABC):
     def recorded_actions(self, seat: str) -> np.ndarray:
         """What people did in this seat in the current deals."""
         raise InputError(f"{self.game.name} has no recorded human play.")
+
+    def word_blind_success(self) -> float | None:
+        """In a game of picking: how often a trained listener wins if it ignores the words. Tables print it."""
+        return None
 
     def labels(self) -> Arrays:
         """Columns that describe the current deals, for a run's rows. `source` groups deals that are not independent."""

@@ -22,6 +22,7 @@ POOL_SIZE = 250_000
 POOL_SEED = 2019
 POOL_FORMAT = 1
 SET_POOL_SIZE = 100_000  # for any other number of objects, and for the dialog games
+SET_POOL_PAIRS = 3_600_000  # large sets are slow to find, so their pools are smaller
 TRIES = 1000  # at one colour of a set, before the set is begun again
 
 
@@ -63,14 +64,15 @@ def paper_pool(kind: str, objects: int) -> np.ndarray:
 
 
 def set_pool(bounds: np.ndarray) -> np.ndarray:
-    """Independent sets, int16 (SET_POOL_SIZE, object, HSL). `bounds` (object, object, 2) limits their distances."""
+    """Independent sets, int16 (set, object, HSL). `bounds` (object, object, 2) limits the distance of each pair."""
+    size = min(SET_POOL_SIZE, SET_POOL_PAIRS // len(bounds) ** 2)
 
     def compute() -> Arrays:
-        palette, sets = _palette(), np.empty((SET_POOL_SIZE, len(bounds)), np.int32)
+        palette, sets = _palette(), np.empty((size, len(bounds)), np.int32)
         _draw_sets(sets, hsl_to_lab(palette), bounds.astype(float), np.random.default_rng(POOL_SEED))
         return {"sets": palette[sets]}
 
-    key = digest(POOL_FORMAT, bounds.tolist(), SET_POOL_SIZE, POOL_SEED, TRIES)
+    key = digest(POOL_FORMAT, bounds.tolist(), size, POOL_SEED, TRIES)
     return cached_arrays("color-sets", key, compute)["sets"]
 
 
@@ -139,6 +141,19 @@ def _distractor(lab: np.ndarray, target: int, bounds: tuple[int, float], retry: 
             return color
         if not retry:
             return -1
+
+
+@numba.njit(cache=True)
+def near_counts(lab: np.ndarray, limit: int) -> np.ndarray:
+    """For CIELAB (sets, colours, 3): how many others of its set are within a rounded `limit` of each colour."""
+    counts = np.zeros(lab.shape[:2], np.int64)
+    for row, colors in enumerate(lab):
+        for one in range(len(colors)):
+            for other in range(one):
+                is_near = np.rint(distance(colors[one], colors[other])) <= limit
+                counts[row, one] += is_near
+                counts[row, other] += is_near
+    return counts
 
 
 @numba.njit(cache=True, error_model="numpy")

@@ -1,7 +1,7 @@
 """The rules of the paper's two reference games: one message, and one pick."""
 
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +9,8 @@ import numpy as np
 from cards_env.core.kernels import at, bind, draw, fork, kernel, like
 from cards_env.core.streams import stream_key
 from cards_env.errors import InputError, a_path, one_of
-from cards_env.files.storage import Arrays, StrPath
-from cards_env.reference import dealing
+from cards_env.files.storage import Arrays, StrPath, cached_arrays, digest
+from cards_env.reference import dealing, word_blind
 from cards_env.reference.base_rules import BaseRules
 from cards_env.reference.contexts import CONDITIONS, KINDS, paper_pool
 from cards_env.reference.corpora.corpus import Corpus, read_corpus
@@ -18,6 +18,7 @@ from cards_env.reference.dealing import NOISE, Source, Turn
 from cards_env.reference.game import LISTENER, PAPER_OBJECTS, SPEAKER, ReferenceGame
 from cards_env.text import encode
 
+WORD_BLIND_ROUNDS = 40_000  # to learn from, and as many to be scored on
 CHANCES = 2**31  # a chance is a count out of this many, so that no rounding differs between machines
 
 
@@ -197,6 +198,18 @@ class ReferenceRules(BaseRules):
             return encode([self.corpus.texts[index] for index in played])
         clicked = (self.corpus.clicked[played] - self.corpus.target[played]) % self.game.objects
         return self.state.listener_positions[np.arange(self.num_envs), clicked].astype(np.int64)
+
+    def word_blind_success(self) -> float:
+        """It learns on generated rounds, and is scored on other ones or on the corpus."""
+        condition = None if self.condition < 0 else CONDITIONS[self.condition]
+        sample = partial(sample_contexts, self.kind, WORD_BLIND_ROUNDS, condition=condition, objects=self.game.objects)
+        played = () if self.corpus is None else (self.corpus.contexts, self.corpus.target)
+
+        def compute() -> Arrays:
+            return {"success": np.array(word_blind.success(sample(seed=0), played or sample(seed=1)))}
+
+        key = digest(word_blind.METHOD, WORD_BLIND_ROUNDS, self.kind, condition, self.game.objects, *played)
+        return float(cached_arrays("word-blind", key, compute)["success"])
 
     def labels(self) -> Arrays:
         if self.corpus is None:

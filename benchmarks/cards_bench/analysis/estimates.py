@@ -19,7 +19,7 @@ from cards_bench.analysis.statistics import (
     paired,
 )
 from cards_bench.analysis.verdicts import verdict
-from cards_bench.storage.run_folder import talk_shares
+from cards_bench.storage.run_folder import judged, talk_shares
 from cards_bench.storage.saved_run import SavedRun
 from cards_env.core.game import HIGHER_IS_BETTER
 from cards_env.errors import one_of
@@ -195,7 +195,7 @@ class Results(SavedRun):
 def shares_of(setting: dict[str, Any]) -> dict[str, Share]:
     """Quality, and then the game's own shares, each under the name of its numerator. "true" stands for quality."""
     own = {"quality" if share[1] == "true" else share[1]: Share(*share) for share in talk_shares(setting)}
-    return {"quality": Share("true", "true", "messages")} | own
+    return {"quality": Share("true", "true", judged(setting))} | own
 
 
 def groups_of(rows: pd.DataFrame) -> np.ndarray | None:

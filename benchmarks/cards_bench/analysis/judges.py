@@ -36,6 +36,8 @@ def _judge_in(game: Game, hearer: str) -> Any:
     judges_itself = rules.literal is not Rules.literal or rules.judge is not Rules.judge
     if judges_itself or game.talk_shares or not is_text(game.observation_space(hearer).get("message")):
         return None
+    if game.judged_by_description and hearer in game.turns[0]:
+        return None
     try:
         return make_batch_agent(JUDGE, game, hearer)
     except CannotPlay:

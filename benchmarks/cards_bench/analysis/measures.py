@@ -78,6 +78,8 @@ def _measure_all(record: Record, muted: Record | None, seat: str) -> Arrays:
     columns = {name: np.zeros(count, np.int32) for name in ("messages", "words", "repeats")}
     columns |= {name: np.full(count, np.nan) for name in ("true", "bits", "swayed")}
     columns["said"] = np.full(count, "", object)
+    if rules.game.judged_by_description:
+        columns["descriptions"] = (talk.first_step == 0).astype(np.int32)
     unread = record.latest[partner].cut if partner in record.latest else None
     columns["cut"] = talk.too_long if unread is None else np.maximum(talk.too_long, unread)
     if not said.any():
@@ -119,7 +121,11 @@ def _measure_some(record: Record, seat: str, games: np.ndarray, evidence_of: Evi
         "repeats": total(times - first),
         "said": np.array([" | ".join(shown[each[:MOST_QUOTED]])[:MOST_QUOTED] for each in talk], object),
     }
-    if (evidence := evidence_of(games[where], rows[message])) is not None:
+    if rules.game.judged_by_description:  # from here on, only those count, and once each
+        is_description = (numbers[message] == said[where, 0]) & (record.talk[seat].first_step[games[where]] == 0)
+        where, message = where[is_description], message[is_description]
+        times, first = np.ones(len(where), int), np.ones(len(where), bool)
+    if len(where) and (evidence := evidence_of(games[where], rows[message])) is not None:
         prior, secrets = rules.game.prior, rules.secret[games]
         columns["true"] = total(times * is_true(evidence, prior, secrets[where]))
         columns["bits"] = bits_told(evidence[first], where[first], prior, secrets)

@@ -10,7 +10,7 @@ from cards_bench.analysis.standings import MARKS, Standings
 from cards_bench.analysis.statistics import UNKNOWN
 from cards_bench.analysis.tables import FAILED, FORMATS, NOTHING, Cell, Table, figure, mean_only, percent, shown
 from cards_bench.analysis.verdicts import CONTROLS, ENOUGH
-from cards_bench.storage.run_folder import talk_shares
+from cards_bench.storage.run_folder import judged, talk_shares
 
 COUNTS = {"unparsed": "unparsed replies", "cut": "messages cut short"}
 MAXIMS = {
@@ -83,6 +83,8 @@ class Tables(Standings):
         if self.bound is not None:
             score = FORMATS[self.outcome].score.format(mean_only(self.outcome, self.bound).text)
             notes.append(f"The bound: a telepathic team, which shares all that it sees, scores {score}.")
+        if (blind := setting.get("word_blind_success")) is not None:
+            notes.append(f"A word-blind listener, trained to pick from the objects alone, wins {100 * blind:.1f}%.")
         return notes + [f"Left out: {refusal}" for refusal in setting.get("left_out", [])]
 
     def gains(self) -> Table:
@@ -129,6 +131,8 @@ class Tables(Standings):
             "Messages and bits are per episode, and words per message. True messages raise a literal listener's belief "
             "in the truth, and bits say by how much."
         )
+        if judged(self.setting) == "descriptions":
+            note += " Only descriptions are judged, since a question or an answer says nothing by itself."
         if own:
             ratios = "; ".join(f"“{heading}” is a share of the speaker's {whole}" for heading, _, whole in own)
             note = f"Messages are per episode, and words per message. The game's rules count these exactly: {ratios}."

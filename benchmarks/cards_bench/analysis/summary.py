@@ -9,6 +9,7 @@ from cards_bench.analysis.estimates import shares_of
 from cards_bench.analysis.standings import Score, Standings
 from cards_bench.analysis.tables import FORMATS
 from cards_bench.analysis.verdicts import ENOUGH, advantage
+from cards_bench.storage.run_folder import talk_shares
 
 
 def summary(standings: Standings) -> list[str]:
@@ -84,7 +85,8 @@ def _talk(standings: Standings, name: str, own: list[Score]) -> str:
     if rows["swayed"].notna().any():
         text += f", which sway its partner {rows['swayed'].mean():.0%} of the time"
     others = [f"{heading}, {share} of its {whole}" for share, whole, heading in ratios if whole != "messages"]
-    return f"{text}." + f" By the game's own count: {'; '.join(others)}." * bool(others)
+    source = "the game's own count" if talk_shares(standings.setting) else "the judge"
+    return f"{text}." + f" By {source}: {'; '.join(others)}." * bool(others)
 
 
 def _verdicts(standings: Standings, scores: list[Score]) -> str:

@@ -89,7 +89,9 @@ def describe_setting(setting: Setting) -> dict[str, Any]:
         "max_cycles": game.max_cycles,
         "outcome": game.outcome,
         "judge": judge_version(game),
+        "judged": "descriptions" if game.judged_by_description else "messages",
         "labels": list(batch.rules.labels()),
+        "word_blind_success": batch.rules.word_blind_success(),
         "telepathic_moves": bound(game) if bound else None,
     } | ({"talk_shares": list(map(list, game.talk_shares))} if game.talk_shares else {})
 

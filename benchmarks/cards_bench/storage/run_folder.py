@@ -98,10 +98,15 @@ def talk_shares(setting: dict[str, Any]) -> list[list[str]]:
     return setting.get("talk_shares", [])
 
 
+def judged(setting: dict[str, Any]) -> str:
+    """The count, for each seat in the rows, of the messages that were judged true or not."""
+    return setting.get("judged", "messages")
+
+
 def columns(settings: Collection[dict[str, Any]], measured: bool) -> list[str]:
     """Of the rows of a run with these settings."""
     counts = [name for setting in settings for _, *ratio in talk_shares(setting) for name in ratio]
-    by_seat = dict.fromkeys([*SEAT_COLUMNS, *counts]) if measured else ["unparsed"]
+    by_seat = dict.fromkeys([*SEAT_COLUMNS, *counts, *map(judged, settings)]) if measured else ["unparsed"]
     return [*BASE_COLUMNS, *labels_of(settings), *(f"{name}_{number}" for number in range(2) for name in by_seat)]
 
 

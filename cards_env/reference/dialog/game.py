@@ -22,6 +22,7 @@ class DialogGame(ReferenceGame):
     """
 
     outcome = "reward"
+    judged_by_description = True
     prose = "cards_env.reference.dialog.text_view:DialogTextView"
 
     def __init__(

@@ -176,6 +176,10 @@ class DialogRules(BaseRules):
     def default_partner(self, seat: str) -> str:
         return "random"
 
+    def word_blind_success(self) -> float:
+        """The target is drawn after the objects, so they say nothing about it."""
+        return 1 / self.game.objects
+
     def scene(self, index: int, seat: str | None = None) -> Scene:
         texts = self.game.conversations(self.seen(index, seat or LISTENER))
         return replace(super().scene(index, seat), heard=None, talk=texts, most_turns=len(self.game.text_fields))

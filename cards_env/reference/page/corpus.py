@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from cards_env.files.storage import write_text
+from cards_env.reference.base_rules import BaseRules
 from cards_env.reference.corpora import ltprg
-from cards_env.reference.corpora.rounds import SPLITS
+from cards_env.reference.corpora.rounds import ROLES, SPLITS
 from cards_env.reference.game import LISTENER
-from cards_env.reference.rules import ReferenceRules
 
 
-def corpus_round(rules: ReferenceRules, game_id: str, number: int) -> dict[str, Any] | None:
-    """The finished round as the listener had it. None where nothing was heard."""
-    if not (text := rules.game.texts(rules.observations[LISTENER])[0].strip()):
+def corpus_round(rules: BaseRules, game_id: str, number: int, talk: list[str], condition: str) -> dict[str, Any] | None:
+    """The finished round as the listener had it, with `talk` in turns. None if it heard or picked nothing."""
+    if not "".join(talk[::2]).strip() or rules.picked(0) is None:
         return None
     colours = rules.game.contexts(rules.observations[LISTENER])[0].reshape(rules.game.objects, -1, 3)
     source = next(name for name, kind in ltprg.SOURCES.items() if kind == rules.kind)
@@ -24,7 +24,7 @@ def corpus_round(rules: ReferenceRules, game_id: str, number: int) -> dict[str, 
             {"shapes": [{"color": hsl} for hsl in cells]}
             for cells in np.broadcast_to(colours, (len(colours), 9, 3)).tolist()
         ],
-        "condition": {"source": source, "name": str(rules.labels()["condition"][0])},
+        "condition": {"source": source, "name": condition},
         "target": int(rules.secret[0]),
         "listenerOrder": list(range(rules.game.objects)),
     }
@@ -32,8 +32,10 @@ def corpus_round(rules: ReferenceRules, game_id: str, number: int) -> dict[str, 
         "gameid": game_id,
         "roundNum": number,
         "state": {"state": state},
-        "utterances": [{"contents": text}],
-        "action": {"action": {"lClicked": int(rules.actions[LISTENER][0])}},
+        "utterances": [
+            {"sender": ROLES[turn % 2], "contents": text.strip()} for turn, text in enumerate(talk) if text.strip()
+        ],
+        "action": {"action": {"lClicked": rules.picked(0)}},
     }
 
 
