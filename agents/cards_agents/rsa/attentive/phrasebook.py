@@ -2,11 +2,15 @@
 
 A small network gives p(name | colour, context). That is both the meaning of a name and the prior on saying it, so
 under the RSA layer the speaker picks a cell and a name that are likely for the target and unlikely for the others.
+
+That reasoning looks at ratios. "Green" is unlikely for every blue, but may be a hundred times likelier for one of them,
+and would then be chosen. So a name must also suit the colour alone: a second network, which sees no context, must find
+it about as likely as for the colours that people gave that name.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,7 +19,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from cards_agents.rsa.attentive.comparison import ACROSS, compare
+from cards_agents.rsa.attentive.comparison import ACROSS, ALONE, compare
 from cards_agents.rsa.model import Model
 from cards_agents.rsa.objects import features
 from cards_agents.rsa.reasoning import RSA
@@ -33,6 +37,7 @@ MAX_NAME_WORDS, MAX_FRAME_WORDS = 3, 5
 CLARITY = 0.9  # the share of a frame's uses that must be about one and the same cell
 BLANK = "\0"  # stands for the name in a frame
 NOISE = 0.2  # on the features in training, since most names have few examples
+UNUSUAL = 0.07  # the share of people's uses of a name that suit the colour too poorly for this speaker
 ROUNDS_AT_ONCE = 64
 SCHEDULE = Schedule(steps=3000, check_every=1000, patience=None, learning_rate=0.005, weight_decay=0.5, anneal=True)
 
@@ -40,13 +45,30 @@ Frames = list[dict[str, int]]  # for each cell, the frames that point at it and 
 
 
 class Phrasebook(Model):
-    def __init__(self, names: list[str], frames: Frames, framed: list[int], seed: int = 0) -> None:
-        """`framed` lists the names that people put into the frames."""
-        super().__init__(seed, names=names, frames=frames, framed=framed)
-        self.names, self.frames, self.framed = names, frames, framed
-        self.network = nn.Sequential(
-            self.linear(ACROSS, SIZE), nn.SiLU(), self.linear(SIZE, SIZE), nn.SiLU(), self.linear(SIZE, len(names))
+    least: Tensor  # for each name, the least log p(name | colour) at which it may be said
+
+    def __init__(
+        self, names: list[str], frames: Frames, framed: list[int], seed: int = 0, checked: bool = False
+    ) -> None:
+        """`framed` lists the names that people put into the frames. Weights from before `checked` may say any name."""
+        super().__init__(seed, names=names, frames=frames, framed=framed, checked=checked)
+        self.names, self.frames, self.framed, self.checked = names, frames, framed, checked
+        self.network = self._namer(ACROSS)
+        if checked:
+            self.alone = self._namer(ALONE)
+            self.register_buffer("least", torch.zeros(len(names)))
+
+    def _namer(self, inputs: int) -> nn.Sequential:
+        return nn.Sequential(
+            self.linear(inputs, SIZE), nn.SiLU(), self.linear(SIZE, SIZE), nn.SiLU(), self.linear(SIZE, len(self.names))
         )
+
+    def suits(self, objects: Tensor, names: Sequence[int]) -> Tensor:
+        """Whether each of `names` may be said of each cell, (n, k, cells, names). The likeliest always may."""
+        if not self.checked:
+            return torch.ones(*objects.shape[:3], len(names), dtype=torch.bool)
+        naming = self.alone(compare(objects)[..., :ALONE]).log_softmax(dim=-1)[..., names]
+        return (naming >= self.least[names]) | (naming == naming.amax(dim=-1, keepdim=True))
 
     def forward(self, objects: Tensor) -> Tensor:
         """log p(name) if each cell of each object were the one to describe, (n, k, cells, names)."""
@@ -61,9 +83,10 @@ class Phrasebook(Model):
         for start in range(0, len(targets), ROUNDS_AT_ONCE):
             batch = slice(start, start + ROUNDS_AT_ONCE)
             target = torch.as_tensor(targets[batch], dtype=torch.long)
-            rows, naming = torch.arange(len(target)), self(features(contexts[batch])).exp()[..., names] + 1e-12
+            rows, objects = torch.arange(len(target)), features(contexts[batch])
+            naming, suits = self(objects).exp()[..., names] + 1e-12, self.suits(objects[rows, target, None], names)
             meanings = naming.lerp(naming.mean(dim=2, keepdim=True), STRAY).log().flatten(2).mT
-            rsa = RSA(ALPHA, utterance_prior=(naming[rows, target] * popularity).flatten(1))
+            rsa = RSA(ALPHA, utterance_prior=(naming[rows, target] * suits[:, 0] * popularity).flatten(1))
             cumulative = rsa.speaker(meanings)[rows, :, target].exp().cumsum(dim=1)
             draws = 1 - torch.from_numpy(rng.random((len(target), 1), np.float32))
             picks += torch.searchsorted(cumulative, draws * cumulative[:, -1:])[:, 0].tolist()
@@ -87,7 +110,7 @@ def train_phrasebook(corpus: Corpus, path: Path, settings: Settings) -> None:
     names = {
         name: index for index, name in enumerate(sorted(n for n, games in speakers.items() if len(games) >= needed))
     }
-    book = Phrasebook(list(names), [{} for _ in range(9)], [], settings.seed).to(settings.device)
+    book = Phrasebook(list(names), [{} for _ in range(9)], [], settings.seed, checked=True).to(settings.device)
 
     def examples(rounds: Corpus) -> tuple[Tensor, Tensor]:
         rounds = require(
@@ -100,9 +123,16 @@ def train_phrasebook(corpus: Corpus, path: Path, settings: Settings) -> None:
 
     def losses(rng: np.random.Generator) -> Iterator[Tensor]:
         for rows in shuffled(len(said), SCHEDULE.batch_size, rng):
-            yield F.cross_entropy(book.network(cells[rows] + NOISE * book.normal(len(rows), ACROSS)), said[rows])
+            seen = cells[rows] + NOISE * book.normal(len(rows), ACROSS)
+            yield F.cross_entropy(book.network(seen), said[rows]) + F.cross_entropy(
+                book.alone(seen[:, :ALONE]), said[rows]
+            )
 
-    def find_frames() -> None:
+    @torch.no_grad()
+    def finish() -> None:
+        naming = book.alone(cells[:, :ALONE]).log_softmax(dim=-1)
+        for name in range(len(names)):
+            book.least[name] = naming[said == name, name].quantile(UNUSUAL, interpolation="higher")
         book.frames[:], book.framed[:] = _find_frames(book, train.select(kind="grid"))
 
     def score() -> float:
@@ -116,7 +146,7 @@ def train_phrasebook(corpus: Corpus, path: Path, settings: Settings) -> None:
         replace(schedule, steps=min(schedule.steps, SCHEDULE.steps)),
         settings.seed,
         path,
-        find_frames,
+        finish,
     )
 
 
