@@ -84,9 +84,9 @@ def _talk(standings: Standings, name: str, own: list[Score]) -> str:
     text += "".join(f", {share} of them {heading}" for share, whole, heading in ratios if whole == "messages")
     if rows["swayed"].notna().any():
         text += f", which sway its partner {rows['swayed'].mean():.0%} of the time"
-    others = [f"{heading}, {share} of its {whole}" for share, whole, heading in ratios if whole != "messages"]
+    others = [f"{heading} ({share} of its {whole})" for share, whole, heading in ratios if whole != "messages"]
     source = "the game's own count" if talk_shares(standings.setting) else "the judge"
-    return f"{text}." + f" By {source}: {'; '.join(others)}." * bool(others)
+    return f"{text}." + f" By {source}: {', '.join(others)}." * bool(others)
 
 
 def _verdicts(standings: Standings, scores: list[Score]) -> str:

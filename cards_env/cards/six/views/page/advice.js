@@ -2,7 +2,9 @@
 import { cardHere, cardName, cardsThatAre, code, face, isWanted, placeName, runFrom } from "./deck.js";
 
 const LOCATED = ["mine", "partner", "seen", "heard"];
+const MOST_IN_A_TEXT = 4; // things that the game reads in one message
 const faces = (cards) => cards.map(face).join(" ");
+const canTell = (view, card) => ["mine", "seen"].includes(view.cards[card].state);
 const located = (view, cards) => cards.filter((card) => LOCATED.includes(view.cards[card].state));
 
 export function report(view, card) {
@@ -39,11 +41,10 @@ export function detail(view, card, partner) {
 // Pairs of a button's words and its message.
 export function messages(view, card) {
   const propose = ({ name, cards }) => [`Propose ${name} (${located(view, cards).length} of 6 found)`, `Let's collect ${name}`];
-  const canTell = (each) => ["mine", "seen"].includes(view.cards[each].state);
   const tell = (each) => [view.cards[each].state === "mine" ? `I hold ${face(each)}` : `Tell where ${face(each)} is`, report(view, each)];
   if (card !== null) {
     return [
-      canTell(card) ? tell(card) : [`Where is ${face(card)}?`, `Where is the ${cardName(card)}?`],
+      canTell(view, card) ? tell(card) : [`Where is ${face(card)}?`, `Where is the ${cardName(card)}?`],
       view.cards[card].state !== "mine" && [`I will fetch ${face(card)}`, `I will fetch ${code(card)}`],
       propose(runFrom(card)),
     ].filter(Boolean);
@@ -51,16 +52,22 @@ export function messages(view, card) {
   const found = (run) => located(view, run.cards).length;
   const best = view.cards.map((_, first) => runFrom(first)).reduce((one, other) => (found(other) > found(one) ? other : one));
   const isBetter = found(best) > (view.proposal?.cards.length === 6 ? found(view.proposal) : 0);
-  const untold = [...view.cards.keys()].filter((each) => canTell(each) && (view.cards[each].asked || (isWanted(view, each) && !view.cards[each].told)));
-  return [["Yes", "Yes"], ["No", "No"], ...(isBetter ? [propose(best)] : []), ...untold.slice(0, 2).map(tell)];
+  const untold = [...view.cards.keys()].filter((each) => canTell(view, each) && (view.cards[each].asked || (isWanted(view, each) && !view.cards[each].told)));
+  const held = untold.filter((each) => view.english && view.cards[each].state === "mine").slice(0, MOST_IN_A_TEXT);
+  const reports = untold.filter((each) => !held.includes(each)).map(tell);
+  if (held.length) reports.unshift([`I hold ${faces(held)}`, `I hold ${held.map(code).join(" and ")}`]);
+  return [["Yes", "Yes"], ["No", "No"], ...(isBetter ? [propose(best)] : []), ...reports.slice(0, 2)];
 }
 
 export function status(view, partner) {
   const heard = view.chat.findLast((line) => !line.mine);
   const [card, hand] = [cardHere(view), cardsThatAre(view.cards, "mine")];
+  const owed = [...view.cards.keys()].filter((each) => view.cards[each].asked && canTell(view, each));
   const parts = [
     view.missed && `${partner} is on your square, and was quicker.`,
     heard && view.moves - heard.move < 4 && `${partner} says: “${heard.text}”`,
+    view.proposal?.answer === null && !view.proposal.mine && `Answer ${partner}: will you collect ${view.proposal.name}?`,
+    owed.length && `${partner} has asked for ${faces(owed)}. Tell it what you know.`,
     card >= 0 && `You are on the ${cardName(card)}${isWanted(view, card) ? ", which is in the proposed run" : ""}.`,
     card >= 0 && isWanted(view, card) && hand.length === view.hand && "Your hand is full: to take it, first drop a card on an empty square.",
   ].filter(Boolean);
@@ -68,5 +75,5 @@ export function status(view, partner) {
   if (view.proposal?.cards.length !== 6) return "Walk onto face-down cards to read them, and agree on a run with your partner.";
   if (hand.filter((each) => isWanted(view, each)).length === view.hand) return `Your part is done. Say what you hold, help to find the rest, or wait for ${partner}.`;
   const missing = view.proposal.cards.filter((each) => !["mine", "partner"].includes(view.cards[each].state));
-  return missing.length ? `Still to be picked up, as far as you know: ${faces(missing)}.` : `One of ${partner}'s cards is not as it said. Ask.`;
+  return missing.length ? `Still to be picked up, as far as you know: ${faces(missing)}.` : `${partner} must have dropped a card of the run. Ask where it is.`;
 }

@@ -70,6 +70,9 @@ class Notes:
             note.state, note.place, note.fetcher, note.asked = "partner", None, None, False
         else:
             if note.state != "seen" or note.place is None or not self._includes(place, note.place):
+                for other in self.cards:
+                    if other.place == place >= FIRST_SQUARE:  # a square has one card
+                        other.state, other.place = "gone", None
                 note.state, note.place = "heard", place
             note.told, note.asked = True, False
 
