@@ -11,6 +11,7 @@ from cards_env.core.spaces import Factored, SayOrDo
 from cards_env.errors import InputError
 
 INTEGERS, BYTE = (np.integer, int), np.dtype(np.uint8)
+SHORT = 8  # numbers in an action
 
 
 class BadAction(InputError):
@@ -28,6 +29,13 @@ class Actions:
             for seat, space in self.spaces.items()
         }
         self._fewest = {seat: int(np.min(choices)) for seat, choices in self._choices.items()}
+        # A short action's bounds are written out for every game, since NumPy is slow to repeat a short row.
+        self._bounds = {
+            seat: np.tile(choices, rules.num_envs).astype(np.uint64)
+            if 1 < np.size(choices) <= SHORT
+            else self._fewest[seat]
+            for seat, choices in self._choices.items()
+        }
         self._any_bytes = {  # the shape of an action that may be any bytes, and so needs no more checking
             seat: space.shape if self._fewest[seat] >= 256 else None for seat, space in self.spaces.items()
         }
@@ -71,7 +79,7 @@ class Actions:
             fault = f"{actions!r:.80}, which is not made of integers"
         elif array.shape != shape:
             fault = f"shape {array.shape}, where {shape} was due"
-        elif _may_be_outside(array, self._fewest[seat]) and (outside := (array < 0) | (array >= choices)).any():
+        elif _may_be_outside(array, self._bounds[seat]) and (outside := (array < 0) | (array >= choices)).any():
             fault, index = str(array[outside].flat[0]), int(np.argwhere(np.atleast_1d(outside))[0, 0])
         else:
             return array
@@ -104,8 +112,10 @@ def _described(space: Any) -> str:
     return numbers
 
 
-def _may_be_outside(array: np.ndarray, bound: int) -> bool:
+def _may_be_outside(array: np.ndarray, bound: int | np.ndarray) -> bool:
     """Whether some integer is negative or reaches `bound`, in one pass: without its sign, a negative one is huge."""
     if array.dtype.kind == "i":
         array = array.astype(np.int64, copy=False).view(np.uint64)
+    if isinstance(bound, np.ndarray):
+        return bool(np.count_nonzero(array.ravel() >= bound[: array.size]))
     return 256**array.itemsize > bound and array.item(array.argmax()) >= bound  # `max` costs more to call

@@ -24,14 +24,14 @@ class SixCardsPlayer(BatchAgent):
         if not isinstance(game, SixCardsGame):
             raise CannotPlay(f"{type(self).__name__} plays SixCards-v0, not {game.name}.")
         super().__init__(game, seat)
-        self.frame = Frame(game.rows, game.columns, game.hand, game.sight, game.areas)
+        self.frame = Frame.of(game)
         self.scratch = new_scratch(game.rows * game.columns)
         self.minds = np.zeros(0, MIND)
 
     def reset_batch(self, fresh: np.ndarray, rng: np.random.Generator) -> None:
         super().reset_batch(fresh, rng)
         if len(fresh) != len(self.minds):
-            self.minds, self.maps = np.zeros(len(fresh), MIND), new_maps(len(fresh), self.game.rows * self.game.columns)
+            self.minds, self.maps = np.zeros(len(fresh), MIND), new_maps(len(fresh), self.frame)
         self.minds.view(np.uint8).reshape(len(fresh), -1)[fresh] = 0
 
 

@@ -17,11 +17,12 @@ from cards_agents.six.memory import (
     hear_of_cards,
     is_in_run,
     look,
+    maps_of,
     trusts,
 )
 from cards_agents.six.runs import WHOLE, first_of_share, rank_runs, split, weigh_cards
 from cards_agents.six.style import CHATTY, SILENT, TERSE, Manner
-from cards_agents.six.walking import spread, step_towards
+from cards_agents.six.walking import beside, spread, step_towards
 from cards_env.cards.six.deck import CARDS, END_CARD, FIRST_CARD, FIRST_RUN, LOWEST, RUN_LENGTH
 from cards_env.cards.six.game import DROP, EMPTY, FACE_DOWN, FACE_UP, JUST_HEARD, MAP, PICK_UP, SPEAK, UNSEEN, WAIT
 from cards_env.cards.six.messages import (
@@ -164,7 +165,7 @@ def _make_room(me: Situation, card: int, goal: int) -> Action:
     links, distance, here, shown = me.maps.links, me.scratch.from_here, me.mind.square, me.seen[MAP:]
     if shown[here] == EMPTY:
         return _drop(me.mind, card)
-    if goal != here and shown[links[here, step_towards(links, distance, goal)]] == EMPTY:
+    if goal != here and shown[beside(links, here, step_towards(links, distance, goal))] == EMPTY:
         return step_towards(links, distance, goal), 0, 0
     for square in me.scratch.order[: me.mind.reachable]:
         if shown[square] == EMPTY:
@@ -271,7 +272,7 @@ def hear(me: Situation, act: int, subject: int, place: int) -> None:
 @exact_kernel
 def play(
     minds: np.ndarray,
-    all_maps: Maps,
+    maps: Maps,
     scratch: Scratch,
     frame: Frame,
     manner: Manner,
@@ -283,9 +284,8 @@ def play(
     for i in range(len(live)):
         actions[i, 0] = WAIT
         if live[i]:
-            mind, seen, (links, told, partner, trail, appeal, is_walked) = minds[i], observations[i], all_maps
-            maps = Maps(links[i], told[i], partner[i], trail[i], appeal[i], is_walked[i])
-            me = Situation(mind, maps, scratch, frame, manner, seen)
+            mind, seen = minds[i], observations[i]
+            me = Situation(mind, maps_of(maps, i), scratch, frame, manner, seen)
             if mind.moves == 0:
                 begin(me)
             look(me)
@@ -294,7 +294,7 @@ def play(
                 if act:
                     place = FIRST_SQUARE + (row - 1) * frame.columns + column - 1 if row else column - 1
                     hear(me, act, np.int64(seen[slot + 1]) - 1, place)
-            if seen[JUST_HEARD]:
+            if mind.has_news:  # what it has heard may not fit what it sees
                 look(me)
             actions[i, 0], actions[i, 1], actions[i, 2] = decide(me)
             mind.moves += 1

@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 
 from cards_agents.six.compiling import exact_kernel
 from cards_agents.six.style import Manner
-from cards_agents.six.walking import FAR, find_links, spread
+from cards_agents.six.walking import FAR, Links, find_links, spread, step_offsets
 from cards_env.cards.six.deck import CARDS, END_CARD, FIRST_CARD, FIRST_RUN, RUN_LENGTH, RUNS
 from cards_env.cards.six.game import EMPTY, FACE_DOWN, FACE_UP, HELD, MAP, SEEN_AT, SQUARE, UNSEEN, WALL
 from cards_env.cards.six.messages import AM_AT, AREAS, AT, FETCH, FIRST_SQUARE, HOLD, SEARCHED, WHERE
@@ -75,7 +76,7 @@ MIND = np.dtype(
 class Maps(NamedTuple):
     """One game's arrays with an entry for each square. Distances are in steps."""
 
-    links: np.ndarray  # (squares, 4)
+    links: Links
     from_told: np.ndarray  # from `told_square`
     from_partner: np.ndarray
     from_trail: np.ndarray  # from the nearest place that the partner has named
@@ -102,14 +103,21 @@ class Situation(NamedTuple):
     seen: np.ndarray  # its observation
 
 
-def new_maps(games: int, squares: int) -> Maps:
+def new_maps(games: int, frame: Frame) -> Maps:
     """With a row for each game."""
-    kinds = np.int16, np.int16, np.int16, np.float32, np.bool_
-    return Maps(np.zeros((games, squares, 4), np.uint16), *(np.zeros((games, squares), kind) for kind in kinds))
+    kinds = np.uint8, np.int16, np.int16, np.int16, np.float32, np.bool_
+    link_kinds, *others = (np.zeros((games, frame.rows * frame.columns), kind) for kind in kinds)
+    return Maps(Links(link_kinds, step_offsets(frame.columns)), *others)
 
 
 def new_scratch(squares: int) -> Scratch:
     return Scratch(*(np.zeros(squares + 1, kind) for kind in (np.int16, np.uint16, np.int16, np.uint16, np.float64)))
+
+
+@njit(inline="always")  # a kernel of its own could not return arrays
+def maps_of(maps: Maps, i: int) -> Maps:
+    links = Links(maps.links.kinds[i], maps.links.offsets)
+    return Maps(links, maps.from_told[i], maps.from_partner[i], maps.from_trail[i], maps.appeal[i], maps.is_walked[i])
 
 
 @exact_kernel

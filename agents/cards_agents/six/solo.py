@@ -6,7 +6,7 @@ import numpy as np
 
 from cards_agents.six.compiling import exact_kernel
 from cards_agents.six.memory import Scratch, new_scratch
-from cards_agents.six.walking import best_step, find_links, spread
+from cards_agents.six.walking import Links, best_step, find_links, spread, step_offsets
 from cards_env import BatchAgent, CannotPlay, Game
 from cards_env.cards.six.deck import LOWEST, RUN_LENGTH
 from cards_env.cards.six.game import FACE_DOWN, FACE_UP, MAP, PICK_UP, SQUARE, UNSEEN, WAIT, WALL, SixCardsGame
@@ -25,7 +25,7 @@ class SoloTuning(NamedTuple):
 
 @exact_kernel
 def _rank_squares(
-    links: np.ndarray, shown: np.ndarray, scratch: Scratch, seat: int, fade: float, appeal: np.ndarray
+    links: Links, shown: np.ndarray, scratch: Scratch, seat: int, fade: float, appeal: np.ndarray
 ) -> None:
     """Both players find the same two squares that are far apart, and each takes one as its end of the maze."""
     end = 0
@@ -42,7 +42,7 @@ def _rank_squares(
 
 @exact_kernel
 def _play(
-    all_links: np.ndarray,
+    all_links: Links,
     appeal: np.ndarray,
     is_fresh: np.ndarray,
     scratch: Scratch,
@@ -57,7 +57,7 @@ def _play(
     for i in range(len(live)):
         if not live[i]:
             continue
-        links, shown, worth = all_links[i], observations[i, MAP:], scratch.worth
+        links, shown, worth = Links(all_links.kinds[i], all_links.offsets), observations[i, MAP:], scratch.worth
         if is_fresh[i]:
             is_fresh[i] = False
             find_links(shown, columns, links)
@@ -91,7 +91,7 @@ class SixCardsSolo(BatchAgent):
     def reset_batch(self, fresh: np.ndarray, rng: np.random.Generator) -> None:
         if len(fresh) != len(self.is_fresh):
             self.links, self.appeal = (
-                np.zeros((len(fresh), self.squares, 4), np.uint16),
+                Links(np.zeros((len(fresh), self.squares), np.uint8), step_offsets(self.columns)),
                 np.zeros((len(fresh), self.squares)),
             )
             self.is_fresh = fresh.copy()

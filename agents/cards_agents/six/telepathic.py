@@ -7,7 +7,7 @@ import numpy as np
 from cards_agents.six.collector import Collector
 from cards_agents.six.compiling import exact_kernel
 from cards_agents.six.deciding import decide, hear
-from cards_agents.six.memory import Maps, Scratch, Situation, begin, look
+from cards_agents.six.memory import Maps, Scratch, Situation, begin, look, maps_of
 from cards_agents.six.style import Manner, Style, Tuning
 from cards_env import Batch, Game, make_batch
 from cards_env.cards.six.game import DROP, FACE_DOWN, FACE_UP, MAP, SPEAK, WAIT, SixCardsGame
@@ -51,13 +51,12 @@ def _play(
     live: np.ndarray,
     actions: np.ndarray,
 ) -> None:
-    one, other = maps
     for i in range(len(live)):
         if live[i]:
-            ours = Maps(one[0][i], one[1][i], one[2][i], one[3][i], one[4][i], one[5][i])
-            theirs = Maps(other[0][i], other[1][i], other[2][i], other[3][i], other[4][i], other[5][i])
-            first = Situation(minds[0][i], ours, scratch, frame, manners[0], seen[0][i])
-            _play_one((first, Situation(minds[1][i], theirs, scratch, frame, manners[1], seen[1][i])), actions[i])
+            first = Situation(minds[0][i], maps_of(maps[0], i), scratch, frame, manners[0], seen[0][i])
+            _play_one(
+                (first, Situation(minds[1][i], maps_of(maps[1], i), scratch, frame, manners[1], seen[1][i])), actions[i]
+            )
 
 
 class TelepathicTeam:

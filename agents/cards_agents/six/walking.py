@@ -1,30 +1,46 @@
 """Distances in a maze, and the walk that passes the most worth soonest. A square is row × columns + column."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from cards_agents.six.compiling import exact_kernel
 from cards_env.cards.six.game import WAIT, WALL
-from cards_env.core.kernels import at
+from cards_env.core.kernels import at, inlined
 
 FAR = 30_000  # the distance to a wall
 
 
+class Links(NamedTuple):
+    """Which steps a maze allows, in a byte a square: many games' mazes then fit in the processor's cache."""
+
+    kinds: np.ndarray  # for each square, a bit for each step that is open
+    offsets: np.ndarray  # (kinds, steps): what the step adds to a square's number, which is 0 at a wall
+
+
+def step_offsets(columns: int) -> np.ndarray:
+    return (np.arange(16)[:, None] >> np.arange(4) & 1) * np.array([-columns, columns, -1, 1])
+
+
 @exact_kernel
-def find_links(shown: np.ndarray, columns: int, links: np.ndarray) -> None:
-    """For each square of a map, and each of the four steps, the square that the step leads to: itself, at a wall."""
+def find_links(shown: np.ndarray, columns: int, links: Links) -> None:
     for square in range(len(shown)):
-        column = square % columns
-        for step, beside, is_inside in (
-            (0, square - columns, square >= columns),
-            (1, square + columns, square + columns < len(shown)),
-            (2, square - 1, column > 0),
-            (3, square + 1, column < columns - 1),
+        column, kind = square % columns, 0
+        for step, is_inside in enumerate(
+            (square >= columns, square + columns < len(shown), column > 0, column < columns - 1)
         ):
-            links[square, step] = beside if is_inside and shown[beside] != WALL else square
+            kind |= (is_inside and shown[square + links.offsets[15, step]] != WALL) << step
+        links.kinds[square] = kind
+
+
+@inlined
+def beside(links: Links, square: int, step: int) -> int:
+    """The square that a step leads to: the same one, at a wall."""
+    return np.int64(square) + links.offsets[links.kinds[at(square)], at(step)]
 
 
 @exact_kernel
-def spread(links: np.ndarray, start: int, distance: np.ndarray, order: np.ndarray) -> int:
+def spread(links: Links, start: int, distance: np.ndarray, order: np.ndarray) -> int:
     """Breadth-first search. Writes each square's `distance`, and the squares in `order`, and returns their number."""
     distance[:] = FAR
     distance[start], order[0], done, count = 0, start, 0, 1
@@ -32,15 +48,15 @@ def spread(links: np.ndarray, start: int, distance: np.ndarray, order: np.ndarra
         square = at(order[at(done)])
         further, done = distance[square] + 1, done + 1
         for step in range(4):  # with no branch, since the processor could not predict one
-            beside = at(links[square, step])
-            order[at(count)] = beside
-            count += int(distance[beside] == FAR)
-            distance[beside] = min(distance[beside], further)
+            other = at(beside(links, square, step))
+            order[at(count)] = other
+            count += int(distance[other] == FAR)
+            distance[other] = min(distance[other], further)
     return count
 
 
 @exact_kernel
-def best_step(links: np.ndarray, distance: np.ndarray, order: np.ndarray, worth: np.ndarray, discount: float) -> int:
+def best_step(links: Links, distance: np.ndarray, order: np.ndarray, worth: np.ndarray, discount: float) -> int:
     """The first step of the shortest path, to anywhere, whose squares have the most discounted `worth`, or WAIT.
 
     `distance` and `order` are from the player. The rest of that path is worth more from the next square, so the player
@@ -49,25 +65,26 @@ def best_step(links: np.ndarray, distance: np.ndarray, order: np.ndarray, worth:
     for index in range(len(order) - 1, 0, -1):
         square, most = at(order[at(index)]), 0.0
         for step in range(4):
-            beside = at(links[square, step])
-            most = max(most, worth[beside] * (distance[beside] > distance[square]))
+            other = at(beside(links, square, step))
+            most = max(most, worth[other] * (distance[other] > distance[square]))
         worth[square] += discount * most
     here, chosen, most = order[0], WAIT, 0.0
     for step in range(4):
-        if links[here, step] != here and worth[links[here, step]] > most:
-            chosen, most = step, worth[links[here, step]]
+        ahead = beside(links, here, step)
+        if ahead != here and worth[ahead] > most:
+            chosen, most = step, worth[ahead]
     return chosen
 
 
 @exact_kernel
-def step_towards(links: np.ndarray, distance: np.ndarray, goal: int) -> int:
+def step_towards(links: Links, distance: np.ndarray, goal: int) -> int:
     """The first step of a shortest path to `goal`, another square than the one that `distance` is from."""
     square = goal
     while True:
         for step in range(4):
-            beside = links[square, step]
-            if distance[beside] < distance[square]:
-                if distance[beside] == 0:
+            other = beside(links, square, step)
+            if distance[other] < distance[square]:
+                if distance[other] == 0:
                     return step ^ 1  # the opposite step
-                square = beside
+                square = other
                 break

@@ -27,14 +27,10 @@ WALL, UNSEEN, EMPTY, FACE_DOWN, FACE_UP = range(5)  # on a player's map; card c 
 
 # Where each field of an observation begins. A place is two numbers: 1 + its row and 1 + its column, or else 0 and
 # 1 + its area. A card or a subject is 1 + its number. Zeros stand for none.
-SQUARE, CLOCK, HELD = 0, 2, 3
-SEEN_AT = HELD + CARDS
-HEARD, HEARD_AT, SAID = SEEN_AT + 2 * CARDS, SEEN_AT + 3 * CARDS, SEEN_AT + 5 * CARDS
-PARTNER_AT = SAID + CARDS
-SEARCHED_HEARD = PARTNER_AT + 2
+SQUARE, CLOCK, PROPOSAL_HEARD, PROPOSAL_SAID, TOPIC, TOPIC_SUIT, PARTNER_AT, JUST_HEARD = 0, 2, 3, 4, 5, 6, 7, 9
+SEARCHED_HEARD = JUST_HEARD + 4 * MOST_IN_A_TEXT
 SEARCHED_SAID = SEARCHED_HEARD + len(AREAS)
-PROPOSAL_HEARD, PROPOSAL_SAID, TOPIC, TOPIC_SUIT, JUST_HEARD = (SEARCHED_SAID + len(AREAS) + n for n in range(5))
-MAP = JUST_HEARD + 4 * MOST_IN_A_TEXT
+HELD, SEEN_AT, HEARD, HEARD_AT, SAID, MAP = (SEARCHED_SAID + len(AREAS) + n * CARDS for n in (0, 1, 3, 4, 6, 7))
 
 
 class SixCardsGame(Game):
@@ -74,18 +70,18 @@ class SixCardsGame(Game):
         highs = {
             "square": [rows - 1, columns - 1],
             "clock": [255],
+            "proposal_heard": [SUBJECTS],
+            "proposal_said": [SUBJECTS],
+            "topic": [CARDS, len(SUITS)],
+            "partner_at": place,
+            "just_heard": [len(ACTS) - 1, SUBJECTS, *place] * MOST_IN_A_TEXT,
+            "searched_heard": [1] * len(AREAS),
+            "searched_said": [1] * len(AREAS),
             "held": [1] * CARDS,
             "seen_at": place * CARDS,
             "heard": [len(ACTS) - 1] * CARDS,
             "heard_at": place * CARDS,
             "said": [len(ACTS) - 1] * CARDS,
-            "partner_at": place,
-            "searched_heard": [1] * len(AREAS),
-            "searched_said": [1] * len(AREAS),
-            "proposal_heard": [SUBJECTS],
-            "proposal_said": [SUBJECTS],
-            "topic": [CARDS, len(SUITS)],
-            "just_heard": [len(ACTS) - 1, SUBJECTS, *place] * MOST_IN_A_TEXT,
             "map": [FACE_UP + CARDS - 1] * (rows * columns),
         }
         ends = np.cumsum([len(high) for high in highs.values()]).tolist()

@@ -70,12 +70,11 @@ class SixCardsRules(CompiledRules):
             )
             for seat, seen in self.observations.items()
         )  # fmt: skip
-        frame = Frame(game.rows, game.columns, game.hand, min(game.sight, game.rows + game.columns), game.areas)
         card_at = zeros(np.int8, game.rows * game.columns)
-        self.state = State(frame, (one, other), card_at, self.hidden, zeros(np.int64), zeros(bool), self.status)
-        self.tally = Tally(
-            by_seat(np.int32, 5), by_seat(np.int32, CARDS), by_seat(np.int32, SUBJECTS), by_seat(np.int32)
+        self.state = State(
+            Frame.of(game), (one, other), card_at, self.hidden, zeros(np.int64), zeros(bool), self.status
         )
+        self.tally = Tally(by_seat(np.int32, 8), by_seat(np.int32, CARDS), by_seat(np.int32, SUBJECTS))
         self.english = None
         if english:
             from cards_env.cards.six.english import English

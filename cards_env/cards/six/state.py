@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cards_env.cards.six.game import SixCardsGame
 from cards_env.core.game import Status
 
 NO_CARD = -1
-# The columns of `Player.counts`.
-STATEMENTS, TRUE, NEW, QUESTIONS, ANSWERED = range(5)
+# The columns of `Tally.counts`. The last two are the move after the latest question, and its subject.
+STATEMENTS, TRUE, NEW, QUESTIONS, ANSWERED, LAST_ASKED, LAST_SUBJECT = range(7)
 
 
 class Player(NamedTuple):
@@ -28,7 +29,6 @@ class Tally(NamedTuple):
     counts: np.ndarray
     reports: np.ndarray  # for each card, the statements about it
     asked: np.ndarray  # for each subject, the move after an open question about it, or 0
-    last_asked: np.ndarray  # the latest of those moves
 
 
 class Frame(NamedTuple):
@@ -39,6 +39,12 @@ class Frame(NamedTuple):
     hand: int
     sight: int
     areas: np.ndarray  # (areas, squares)
+    area_starts: np.ndarray  # the first square of each
+
+    @classmethod
+    def of(cls, game: SixCardsGame) -> "Frame":
+        sight = min(game.sight, game.rows + game.columns)
+        return cls(game.rows, game.columns, game.hand, sight, game.areas, game.areas.argmax(1))
 
 
 class State(NamedTuple):

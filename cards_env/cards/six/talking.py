@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cards_env.cards.six.deck import END_CARD, FIRST_CARD, FIRST_RUN, RANKS, SUBJECTS
+from cards_env.cards.six.deck import CARDS, END_CARD, FIRST_CARD, FIRST_RUN, RANKS, RUN_LENGTH
 from cards_env.cards.six.game import (
     DROP,
     FACE_DOWN,
@@ -35,12 +35,27 @@ from cards_env.cards.six.messages import (
     WHERE,
     YES,
 )
-from cards_env.cards.six.state import ANSWERED, NEW, QUESTIONS, STATEMENTS, TRUE, Frame, State, Tally
+from cards_env.cards.six.state import (
+    ANSWERED,
+    LAST_ASKED,
+    LAST_SUBJECT,
+    NEW,
+    QUESTIONS,
+    STATEMENTS,
+    TRUE,
+    Frame,
+    State,
+    Tally,
+)
 from cards_env.core.kernels import at, inlined, kernel
 
 FREE_TEXT = -1  # stored in place of a move: the player speaks, and `said` already holds what its text means
 ANSWER_WITHIN = 10  # moves
 CARDS_A_SUIT = len(RANKS)
+# For each card, the subjects that include it. A short row repeats them.
+SUBJECTS_OF = np.array(
+    [np.resize(np.flatnonzero((card >= FIRST_CARD) & (card < END_CARD)), RUN_LENGTH + 2) for card in range(CARDS)]
+)
 
 
 @inlined
@@ -60,7 +75,7 @@ def _has_searched(frame: Frame, seen: np.ndarray, place: int) -> bool:
     """Whether the player has seen each square of the place, and the face of each card that it saw there."""
     if place >= FIRST_SQUARE:
         return seen[at(MAP + place - FIRST_SQUARE)] > UNSEEN and seen[at(MAP + place - FIRST_SQUARE)] != FACE_DOWN
-    for square in range(frame.areas.shape[1]):
+    for square in range(frame.area_starts[place], frame.areas.shape[1]):
         if frame.areas[place, square] and (seen[at(MAP + square)] == UNSEEN or seen[at(MAP + square)] == FACE_DOWN):
             return False
     return True
@@ -89,16 +104,21 @@ def _judge(state: State, seat: int, i: int, act: int, card: int, place: int) -> 
 
 
 @inlined
+def _close_question(tally: Tally, asker: int, i: int, move: int, subject: int) -> None:
+    asked = tally.asked[asker, i, at(subject)]
+    if 0 < asked <= move:  # and not being asked at this very move
+        tally.counts[asker, i, ANSWERED] += move - asked < ANSWER_WITHIN
+        tally.asked[asker, i, at(subject)] = 0
+
+
+@inlined
 def _answer(tally: Tally, asker: int, i: int, move: int, act: int, card: int) -> None:
     """A report answers every open question about its card. A yes or a no answers the latest question."""
-    asked, latest = tally.asked[asker, i], 0
-    for subject in range(SUBJECTS):
-        latest = subject if asked[subject] > asked[latest] else latest
-    for subject in range(SUBJECTS):
-        is_about = subject == latest if act >= YES else FIRST_CARD[subject] <= card < END_CARD[subject]
-        if is_about and 0 < asked[subject] <= move:  # and not being asked at this very move
-            tally.counts[asker, i, ANSWERED] += move - asked[subject] < ANSWER_WITHIN
-            asked[subject] = 0
+    if act >= YES:
+        _close_question(tally, asker, i, move, np.int64(tally.counts[asker, i, LAST_SUBJECT]))
+    else:
+        for subject in SUBJECTS_OF[at(card)]:
+            _close_question(tally, asker, i, move, subject)
 
 
 @inlined
@@ -125,7 +145,8 @@ def speak(state: State, tally: Tally, live: np.ndarray) -> None:
                 continue
             said, move = player.said[i], player.action[i, 0]
             if move != FREE_TEXT:
-                said[:] = 0
+                for number in range(len(said)):
+                    said[number, 0] = said[number, 1] = said[number, 2] = 0
                 if SPEAK < move < DROP:
                     act, subject = move - SPEAK, player.action[i, 1]
                     if not TAKES_SUBJECTS[act, 1] or TAKES_SUBJECTS[act, 0] <= subject < TAKES_SUBJECTS[act, 1]:
@@ -145,8 +166,10 @@ def speak(state: State, tally: Tally, live: np.ndarray) -> None:
                     tally.reports[seat, i, subject] += act <= HOLD
                 if act == WHERE:
                     counts[QUESTIONS] += 1
-                    tally.asked[seat, i, subject], tally.last_asked[seat, i] = now + 1, now + 1
-                elif (act <= HOLD or act >= YES) and tally.last_asked[1 - seat, i] > max(now - ANSWER_WITHIN, 0):
+                    tally.asked[seat, i, subject], counts[LAST_ASKED], counts[LAST_SUBJECT] = now + 1, now + 1, subject
+                elif (act <= HOLD or act >= YES) and tally.counts[1 - seat, i, LAST_ASKED] > max(
+                    now - ANSWER_WITHIN, 0
+                ):
                     _answer(tally, 1 - seat, i, now, act, subject)
 
 
