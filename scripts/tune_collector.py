@@ -27,7 +27,9 @@ def mean_moves(team: str, tuning: tuple, seed: int) -> float:
     if team == "telepathic":
         telepathic.play_telepathically(batch, tuning)
     else:
-        rollout = Rollout.of_team(batch, [partial({"solo": SixCardsSolo}.get(team, Collector), tuning=tuning)] * 2, seed)
+        rollout = Rollout.of_team(
+            batch, [partial({"solo": SixCardsSolo}.get(team, Collector), tuning=tuning)] * 2, seed
+        )
         while batch.live.any():
             rollout.step()
     return batch.rules.moves.mean()

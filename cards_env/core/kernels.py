@@ -17,6 +17,9 @@ SCRAMBLING = 2**40  # where the channel's counters begin, far from those of a de
 # For inner loops that allocate nothing. Counting references to their arrays would cost more than their work.
 KERNEL_OPTIONS: dict[str, Any] = {"cache": True, "_nrt": False, "error_model": "numpy", "fastmath": True}
 kernel = njit(**KERNEL_OPTIONS)
+# The same with floating-point steps in their written order, so that every processor gets the same bits.
+STRICT_OPTIONS = KERNEL_OPTIONS | {"fastmath": False}
+strict_kernel: Any = njit(**STRICT_OPTIONS)
 # A part of a kernel, compiled into it. Numba's cache watches only the kernel's own file, so keep the two together.
 inlined: Any = njit(forceinline=True, _nrt=False, error_model="numpy") if COMPILES else np.errstate(over="ignore")
 at: Any = np.uint64 if COMPILES else int  # an index that cannot be negative, which spares numba's check for that

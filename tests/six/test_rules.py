@@ -261,7 +261,7 @@ def test_what_was_heard_is_remembered_and_a_message_with_the_wrong_subject_is_si
 
 def test_a_side_is_a_third_of_the_board_and_a_corner_a_ninth():
     areas = dict(zip(AREAS, OneGame().game.areas.reshape(9, 7, 9), strict=True))
-    assert (areas["left"] == (np.arange(9) < 3)).all() and (areas["bottom"].T == (np.arange(7) > 4)).all()
+    assert (areas["left"] == (np.arange(9) < 3)).all() and ((np.arange(7) > 4) == areas["bottom"].T).all()
     assert (areas["top right"] == areas["top"] & areas["right"]).all() and areas["middle"].sum() == 9
 
 

@@ -16,6 +16,7 @@ DIALOGS = {place for place in SEATS if place[0] in ("ColorDialog-v0", "GridDialo
 SPEAKERS |= {place for place in DIALOGS if place[1] == "speaker_0"}
 CLAIMS = {
     "random": SEATS,
+    **{agent: {place for place in SEATS if place[0] == "SixCards-v0"} for agent in ("collector", "solo")},
     "ppo": PLAYERS | LISTENERS,
     "ppo-dialog": {place for place in PLAYERS if place[0] == "Cards-v0"},
     "attentive": SPEAKERS | LISTENERS | DIALOGS,

@@ -6,16 +6,10 @@ last bit of exp and log. BLAS, numba's `fastmath` and NumPy's exp and log choose
 the functions here in their place.
 """
 
-from typing import Any
-
 import numpy as np
-from numba import njit
 from scipy import sparse
 
-from cards_env.core.kernels import KERNEL_OPTIONS
-
-STRICT_OPTIONS: dict[str, Any] = KERNEL_OPTIONS | {"fastmath": False}
-strict_kernel: Any = njit(**STRICT_OPTIONS)
+from cards_env.core.kernels import strict_kernel
 
 
 def matmul(left: np.ndarray, right: np.ndarray) -> np.ndarray:

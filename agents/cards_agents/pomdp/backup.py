@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cards_agents.pomdp.arithmetic import strict_kernel
 from cards_agents.pomdp.belief import back_up, dot, mass, normalise, push
 from cards_agents.pomdp.model import Tables
 from cards_agents.pomdp.plans import Plans, add, best_slot
+from cards_env.core.kernels import strict_kernel
 
 SURVIVAL = 1e-3  # a walk ends where the episode is this unlikely to have lasted
 STANDSTILL = 0.5  # or sooner, by this factor for each step on which the policy leaves its belief as it was

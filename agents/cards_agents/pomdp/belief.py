@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from cards_agents.pomdp.arithmetic import strict_kernel
 from cards_agents.pomdp.model import Tables
+from cards_env.core.kernels import strict_kernel
 
 NEGLIGIBLE = 1e-20  # smaller numbers would soon be subnormal, which the processor handles slowly
 

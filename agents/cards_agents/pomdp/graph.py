@@ -10,10 +10,10 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from cards_agents.pomdp.arithmetic import strict_kernel
 from cards_agents.pomdp.belief import back_up
 from cards_agents.pomdp.model import Model, Tables, bounds
 from cards_agents.pomdp.policy import Policy
+from cards_env.core.kernels import strict_kernel
 
 SETTLED = 1e-7  # plans that lead to each other are evaluated again until no value rises by more than this
 

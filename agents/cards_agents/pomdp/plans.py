@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from cards_agents.pomdp.arithmetic import strict_kernel
 from cards_agents.pomdp.graph import Graph, as_policy
 from cards_agents.pomdp.model import Model, Tables, bounds
 from cards_agents.pomdp.policy import Policy
+from cards_env.core.kernels import strict_kernel
 
 
 class Plans(NamedTuple):

@@ -2,31 +2,31 @@
 
 import numpy as np
 
-from cards_agents.six.compiling import exact_kernel
 from cards_agents.six.memory import NONE, UNKNOWN
 from cards_agents.six.style import CHATTY, FOLLOWING, LEADING, SILENT, STUBBORN, Manner
 from cards_env.cards.six.deck import CARDS, FIRST_RUN, FIRST_SUIT, LOWEST, RUN_LENGTH, RUNS
 from cards_env.cards.six.messages import COLLECT, NO, YES
+from cards_env.core.kernels import strict_kernel
 
 PATIENCE = 6  # moves for which it waits for a yes, and for which a follower waits for the partner to propose
 STUBBORN_AFTER = 15  # moves, after which a stubborn player makes up its mind
 
 
-@exact_kernel
+@strict_kernel
 def _adopt(mind: np.record, run: int) -> None:
     if run != mind.run:
         mind.fetcher[:] = UNKNOWN
     mind.run, mind.run_move, mind.needs_yes, mind.has_news = run, mind.moves, False, True
 
 
-@exact_kernel
+@strict_kernel
 def _give_way(mind: np.record) -> None:
     """Its own proposal has been turned down, in words or by silence."""
     mind.is_refused[mind.proposal], mind.was_refused, mind.proposal = True, mind.partner_proposal != NONE, NONE
     _adopt(mind, mind.partner_proposal)
 
 
-@exact_kernel
+@strict_kernel
 def hear_of_runs(mind: np.record, manner: Manner, act: int, subject: int) -> None:
     """Takes in a proposal, a yes or a no."""
     is_recent = mind.proposal != NONE and mind.moves - mind.proposal_move <= PATIENCE
@@ -52,7 +52,7 @@ def hear_of_runs(mind: np.record, manner: Manner, act: int, subject: int) -> Non
         _adopt(mind, run)
 
 
-@exact_kernel
+@strict_kernel
 def _likeliest_run(mind: np.record) -> int:
     best, most = 0, -1.0
     for run in range(RUNS):
@@ -64,7 +64,7 @@ def _likeliest_run(mind: np.record) -> int:
     return best
 
 
-@exact_kernel
+@strict_kernel
 def run_to_propose(mind: np.record, manner: Manner) -> int:
     """The run that it now takes up as its own, or NONE."""
     tuning, run = manner.tuning, mind.best_run

@@ -3,7 +3,6 @@
 import numpy as np
 
 from cards_agents.six.agreeing import hear_of_runs, run_to_propose
-from cards_agents.six.compiling import exact_kernel
 from cards_agents.six.exploring import explore
 from cards_agents.six.memory import (
     LYING,
@@ -24,7 +23,7 @@ from cards_agents.six.runs import WHOLE, first_of_share, rank_runs, split, weigh
 from cards_agents.six.style import CHATTY, SILENT, TERSE, Manner
 from cards_agents.six.walking import beside, spread, step_towards
 from cards_env.cards.six.deck import CARDS, END_CARD, FIRST_CARD, FIRST_RUN, LOWEST, RUN_LENGTH
-from cards_env.cards.six.game import DROP, EMPTY, FACE_DOWN, FACE_UP, JUST_HEARD, MAP, PICK_UP, SPEAK, UNSEEN, WAIT
+from cards_env.cards.six.game import DROP, EMPTY, FACE_DOWN, JUST_HEARD, MAP, PICK_UP, SPEAK, UNSEEN, WAIT
 from cards_env.cards.six.messages import (
     AM_AT,
     AT,
@@ -39,6 +38,7 @@ from cards_env.cards.six.messages import (
     YES,
 )
 from cards_env.cards.six.state import Frame
+from cards_env.core.kernels import strict_kernel
 
 Action = tuple[int, int, int]
 NOTHING = (NONE, 0, 0)
@@ -48,7 +48,7 @@ REMIND = 50  # moves on one run, after which it says all of it again
 RECENT = 20  # moves, within which a partner who has reported counts as one who reports
 
 
-@exact_kernel
+@strict_kernel
 def _name_place(me: Situation, square: int, vague: bool) -> int:
     """The place to say for a square, which is where the partner will then take this player to be."""
     mind = me.mind
@@ -61,7 +61,7 @@ def _name_place(me: Situation, square: int, vague: bool) -> int:
     return FIRST_SQUARE + square
 
 
-@exact_kernel
+@strict_kernel
 def _report(me: Situation, card: int) -> Action:
     """A vague player gives the square only when it is asked."""
     mind = me.mind
@@ -77,14 +77,14 @@ def _report(me: Situation, card: int) -> Action:
     )
 
 
-@exact_kernel
+@strict_kernel
 def _is_untold(mind: np.record, card: int) -> bool:
     """Whether it has seen where a card is, and the partner does not know. Picking up a known card is no news."""
     status, shared = mind.status[card], mind.shared[card]
     return not mind.is_hearsay[card] and (shared == UNKNOWN != status or (shared == MINE and status == LYING))
 
 
-@exact_kernel
+@strict_kernel
 def _answer(me: Situation) -> Action:
     mind = me.mind
     if mind.reply:
@@ -99,7 +99,7 @@ def _answer(me: Situation) -> Action:
     return SPEAK + NO, 0, 0
 
 
-@exact_kernel
+@strict_kernel
 def _tell_or_ask(me: Situation) -> Action:
     """Reports the likeliest card that is worth a move, or asks for one."""
     mind = me.mind
@@ -125,7 +125,7 @@ def _tell_or_ask(me: Situation) -> Action:
     return NOTHING
 
 
-@exact_kernel
+@strict_kernel
 def _searched_area(mind: np.record, frame: Frame, seen: np.ndarray) -> int:
     """An area that it has searched and not yet named, or NONE."""
     for area in range(len(mind.searched)):
@@ -141,7 +141,7 @@ def _searched_area(mind: np.record, frame: Frame, seen: np.ndarray) -> int:
     return NONE
 
 
-@exact_kernel
+@strict_kernel
 def _drop(mind: np.record, card: int) -> Action:
     lower = 0
     for other in range(card):
@@ -149,7 +149,7 @@ def _drop(mind: np.record, card: int) -> Action:
     return DROP + lower, 0, 0
 
 
-@exact_kernel
+@strict_kernel
 def _hand(mind: np.record) -> tuple[int, int]:
     """The number of cards in its hand, and the least likely of them."""
     count, worst = 0, NONE
@@ -159,7 +159,7 @@ def _hand(mind: np.record) -> tuple[int, int]:
     return count, worst
 
 
-@exact_kernel
+@strict_kernel
 def _make_room(me: Situation, card: int, goal: int) -> Action:
     """Drops a card on the nearest empty square, and by choice on one on the way to `goal`."""
     links, distance, here, shown = me.maps.links, me.scratch.from_here, me.mind.square, me.seen[MAP:]
@@ -173,7 +173,7 @@ def _make_room(me: Situation, card: int, goal: int) -> Action:
     return NOTHING
 
 
-@exact_kernel
+@strict_kernel
 def _share_out(me: Situation) -> bool:
     """Splits the run by what both players know, so that both come to the same split, and most need no words.
 
@@ -191,7 +191,7 @@ def _share_out(me: Situation) -> bool:
     return true_costs[mind.share] > least + me.manner.tuning.better_split
 
 
-@exact_kernel
+@strict_kernel
 def _gather(me: Situation) -> Action:
     """Fetches its share of the run."""
     mind, maps, scratch, frame, manner = me.mind, me.maps, me.scratch, me.frame, me.manner
@@ -218,7 +218,7 @@ def _gather(me: Situation) -> Action:
     return step_towards(maps.links, scratch.from_here, mind.place[goal]), 0, 0
 
 
-@exact_kernel
+@strict_kernel
 def decide(me: Situation) -> Action:
     mind, scratch, frame, manner, seen = me.mind, me.scratch, me.frame, me.manner, me.seen
     tuning, speaks = manner.tuning, manner.talk != SILENT
@@ -239,27 +239,21 @@ def decide(me: Situation) -> Action:
     if speaks and run != NONE:
         return SPEAK + COLLECT, FIRST_RUN + run, 0
 
-    under, (held, worst) = np.int64(seen[MAP + mind.square]) - FACE_UP, _hand(mind)
-    if mind.run == NONE and under >= 0 and held < frame.hand and mind.chance[under] > tuning.pick_up:
-        mind.shared[under] = UNKNOWN
-        return PICK_UP, 0, 0
     action = _tell_or_ask(me) if speaks else NOTHING
     if action[0] == NONE and mind.run != NONE:
         action = _gather(me)
     if action[0] != NONE:
         return action
     if mind.run == NONE:
-        if held == frame.hand and mind.chance[worst] < tuning.drop and seen[MAP + mind.square] == EMPTY:
-            return _drop(mind, worst)
         if speaks and mind.moves - mind.told_move > tuning.quiet:
             return SPEAK + AM_AT, 0, _name_place(me, mind.square, manner.vague)
         area = _searched_area(mind, frame, seen) if manner.talk == CHATTY else NONE
         if area != NONE:
             return SPEAK + SEARCHED, 0, area
-    return explore(me, held < frame.hand), 0, 0
+    return explore(me), 0, 0
 
 
-@exact_kernel
+@strict_kernel
 def hear(me: Situation, act: int, subject: int, place: int) -> None:
     if not trusts(me, act, place):
         return
@@ -269,7 +263,7 @@ def hear(me: Situation, act: int, subject: int, place: int) -> None:
         hear_of_cards(me, act, subject, place)
 
 
-@exact_kernel
+@strict_kernel
 def play(
     minds: np.ndarray,
     maps: Maps,

@@ -1,17 +1,16 @@
 """Where to look next."""
 
-from cards_agents.six.compiling import exact_kernel
 from cards_agents.six.memory import LYING, NONE, PARTNERS, Situation
 from cards_agents.six.walking import best_step
 from cards_env.cards.six.deck import CARDS
 from cards_env.cards.six.game import FACE_DOWN, MAP, UNSEEN, WAIT
-from cards_env.core.kernels import at
+from cards_env.core.kernels import at, strict_kernel
 
 SEARCHED_BY_PARTNER = 0.1  # the share of a square's worth that is left once the partner has searched its area
 
 
-@exact_kernel
-def explore(me: Situation, has_room: bool) -> int:
+@strict_kernel
+def explore(me: Situation) -> int:
     """A step towards cards that neither player has seen.
 
     When none is left, it checks the cards that it has only heard of, and then walks the whole maze again.
@@ -27,8 +26,7 @@ def explore(me: Situation, has_room: bool) -> int:
                 worth[square] *= SEARCHED_BY_PARTNER if me.frame.areas[area, square] else 1.0
     for card in range(CARDS):
         if mind.status[card] == LYING and mind.area[card] == NONE:
-            is_free = has_room and mind.run == NONE
-            worth[at(mind.place[card])] = is_free * tuning.detour * max(mind.chance[card] - tuning.pick_up, 0.0)
+            worth[at(mind.place[card])] = 0
     step = best_step(maps.links, scratch.from_here, order, worth, tuning.discount)
     if step == WAIT:
         for square in range(len(shown)):

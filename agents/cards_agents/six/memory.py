@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from cards_agents.six.compiling import exact_kernel
 from cards_agents.six.style import Manner
 from cards_agents.six.walking import FAR, Links, find_links, spread, step_offsets
 from cards_env.cards.six.deck import CARDS, END_CARD, FIRST_CARD, FIRST_RUN, RUN_LENGTH, RUNS
 from cards_env.cards.six.game import EMPTY, FACE_DOWN, FACE_UP, HELD, MAP, SEEN_AT, SQUARE, UNSEEN, WALL
 from cards_env.cards.six.messages import AM_AT, AREAS, AT, FETCH, FIRST_SQUARE, HOLD, SEARCHED, WHERE
 from cards_env.cards.six.state import Frame
+from cards_env.core.kernels import strict_kernel
 
 NONE = -1  # in place of a square, a run, an area or a move
 TOO_OFTEN_WRONG = 1 / 3
@@ -120,7 +120,7 @@ def maps_of(maps: Maps, i: int) -> Maps:
     return Maps(links, maps.from_told[i], maps.from_partner[i], maps.from_trail[i], maps.appeal[i], maps.is_walked[i])
 
 
-@exact_kernel
+@strict_kernel
 def begin(me: Situation) -> None:
     """`mind` is all zeros."""
     mind, maps = me.mind, me.maps
@@ -132,13 +132,13 @@ def begin(me: Situation) -> None:
     mind.told_move, mind.has_news = -FAR, True
 
 
-@exact_kernel
+@strict_kernel
 def set_status(mind: np.record, card: int, status: int, is_hearsay: bool) -> None:
     mind.status[card], mind.is_hearsay[card], mind.since[card], mind.area[card] = status, is_hearsay, mind.moves, NONE
     mind.has_news = True
 
 
-@exact_kernel
+@strict_kernel
 def _lay(me: Situation, card: int, square: int, is_hearsay: bool) -> None:
     mind, scratch = me.mind, me.scratch
     set_status(mind, card, LYING, is_hearsay)
@@ -149,7 +149,7 @@ def _lay(me: Situation, card: int, square: int, is_hearsay: bool) -> None:
             mind.between[card, other] = mind.between[other, card] = scratch.other_distance[mind.place[other]]
 
 
-@exact_kernel
+@strict_kernel
 def _guess(me: Situation, area: int) -> int:
     """The nearest square of an area that may hold a card whose face the player has not seen, or NONE."""
     scratch = me.scratch
@@ -160,7 +160,7 @@ def _guess(me: Situation, area: int) -> int:
     return NONE
 
 
-@exact_kernel
+@strict_kernel
 def _lay_in_area(me: Situation, card: int, area: int) -> bool:
     square = _guess(me, area)
     if square != NONE:
@@ -169,13 +169,13 @@ def _lay_in_area(me: Situation, card: int, area: int) -> bool:
     return square != NONE
 
 
-@exact_kernel
+@strict_kernel
 def _own_sighting(frame: Frame, seen: np.ndarray, card: int) -> int:
     row = np.int64(seen[SEEN_AT + 2 * card])
     return (row - 1) * frame.columns + np.int64(seen[SEEN_AT + 2 * card + 1]) - 1 if row else NONE
 
 
-@exact_kernel
+@strict_kernel
 def _give_to_partner(mind: np.record, frame: Frame, card: int) -> None:
     """A hand has only so much room, so the card that the partner was longest thought to hold may become unknown."""
     set_status(mind, card, PARTNERS, True)
@@ -188,7 +188,7 @@ def _give_to_partner(mind: np.record, frame: Frame, card: int) -> None:
         mind.shared[oldest] = mind.fetcher[oldest] = UNKNOWN
 
 
-@exact_kernel
+@strict_kernel
 def look(me: Situation) -> None:
     """Takes in the player's square, its hand, the card under it, and cards that are not where it thought."""
     mind, frame, seen = me.mind, me.frame, me.seen
@@ -215,7 +215,7 @@ def look(me: Situation) -> None:
                 _miss(me, card)
 
 
-@exact_kernel
+@strict_kernel
 def _miss(me: Situation, card: int) -> None:
     """A card is not where it was thought to be: the guess or the report was wrong, or the partner has taken it."""
     mind = me.mind
@@ -234,12 +234,12 @@ def _miss(me: Situation, card: int) -> None:
         mind.shared[card] = UNKNOWN
 
 
-@exact_kernel
+@strict_kernel
 def is_in_run(run: int, card: int) -> bool:
     return run != NONE and FIRST_CARD[FIRST_RUN + run] <= card < END_CARD[FIRST_RUN + run]
 
 
-@exact_kernel
+@strict_kernel
 def _place_partner(me: Situation, square: int) -> None:
     """The partner is taken to be at the place that it last named, and to explore around there."""
     mind, maps = me.mind, me.maps
@@ -254,7 +254,7 @@ def _place_partner(me: Situation, square: int) -> None:
     mind.has_news = True
 
 
-@exact_kernel
+@strict_kernel
 def trusts(me: Situation, act: int, place: int) -> bool:
     """Whether the partner is still worth hearing, after this message: not once it is wrong as often as by chance."""
     mind = me.mind
@@ -264,7 +264,7 @@ def trusts(me: Situation, act: int, place: int) -> bool:
     return mind.wrong_places < 1 + mind.places_heard * TOO_OFTEN_WRONG
 
 
-@exact_kernel
+@strict_kernel
 def hear_of_cards(me: Situation, act: int, subject: int, place: int) -> None:
     """Takes in a message that is not about which run to collect. What cannot be true is passed over."""
     mind = me.mind

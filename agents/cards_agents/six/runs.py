@@ -5,11 +5,11 @@ A share is a set of the run's six cards, with a bit for each.
 
 import numpy as np
 
-from cards_agents.six.compiling import exact_kernel
 from cards_agents.six.memory import LYING, MINE, NONE, PARTNERS, UNKNOWN, Maps, is_in_run
 from cards_agents.six.style import Tuning
 from cards_agents.six.walking import FAR
 from cards_env.cards.six.deck import CARDS, LOWEST, RUN_LENGTH, RUNS, RUNS_A_SUIT
+from cards_env.core.kernels import strict_kernel
 
 WHOLE = 2**RUN_LENGTH - 1
 SIZES = np.array([share.bit_count() for share in range(WHOLE + 1)])
@@ -20,16 +20,14 @@ PROPOSED_SUIT = 30.0  # multiplies the odds of its runs
 BROKEN_PROMISE = 20  # moves, as the cost of a split that ignores an offer to fetch
 
 
-@exact_kernel
+@strict_kernel
 def weigh_cards(mind: np.record, tuning: Tuning) -> None:
     """Sets each card's chance."""
     mind.chance[:], total = 0, 0.0
     for run in range(RUNS):
         odds = PROPOSED_SUIT if run // RUNS_A_SUIT == mind.suit else 1.0
         for card in range(LOWEST[run], LOWEST[run] + RUN_LENGTH):
-            odds *= (tuning.found if mind.status[card] != UNKNOWN else 1.0) * (
-                tuning.held if mind.status[card] >= MINE else 1.0
-            )
+            odds *= tuning.found if mind.status[card] != UNKNOWN else 1.0
         if mind.run != NONE or mind.is_refused[run]:
             odds = 1.0 * (run == mind.run)
         for card in range(LOWEST[run], LOWEST[run] + RUN_LENGTH):
@@ -39,7 +37,7 @@ def weigh_cards(mind: np.record, tuning: Tuning) -> None:
         mind.chance[card] /= max(total, 1e-9)
 
 
-@exact_kernel
+@strict_kernel
 def _tours(mind: np.record, run: int, status: np.ndarray, distance: np.ndarray, knows_start: bool, hand: int) -> None:
     """`mind.tours[share, last]`: the fewest steps through a share's lying cards, ending at `last` (Held and Karp)."""
     lowest, lying = LOWEST[run], 0
@@ -59,7 +57,7 @@ def _tours(mind: np.record, run: int, status: np.ndarray, distance: np.ndarray, 
             mind.tours[share, last] = fewest + IN_AN_AREA * (mind.area[card] != NONE)
 
 
-@exact_kernel
+@strict_kernel
 def _costs(
     mind: np.record, run: int, status: np.ndarray, distance: np.ndarray, knows_start: bool, hand: int, who: int
 ) -> None:
@@ -85,7 +83,7 @@ def _costs(
         mind.costs[who - MINE, share] = cost
 
 
-@exact_kernel
+@strict_kernel
 def split(
     mind: np.record, maps: Maps, run: int, status: np.ndarray, from_me: np.ndarray, knows_me: bool, hand: int, seat: int
 ) -> tuple[int, int, int]:
@@ -102,7 +100,7 @@ def split(
     return best, mind.costs[0, best], mind.costs[1, WHOLE ^ best]
 
 
-@exact_kernel
+@strict_kernel
 def unknown_cards(mind: np.record, run: int) -> int:
     count = 0
     for card in range(LOWEST[run], LOWEST[run] + RUN_LENGTH):
@@ -110,14 +108,14 @@ def unknown_cards(mind: np.record, run: int) -> int:
     return count
 
 
-@exact_kernel
+@strict_kernel
 def cost_of(mind: np.record, maps: Maps, run: int, from_here: np.ndarray, hand: int, seat: int) -> float:
     """The moves in which the team can collect a run, by all that this player knows."""
     _, mine, partners = split(mind, maps, run, mind.status, from_here, True, hand, seat)
     return max(mine, partners) + FINDING * unknown_cards(mind, run)
 
 
-@exact_kernel
+@strict_kernel
 def rank_runs(mind: np.record, maps: Maps, from_here: np.ndarray, hand: int, seat: int) -> None:
     """Finds the cheapest run whose cards are all known, and the cost of the run that is being collected."""
     mind.best_run, mind.best_cost = NONE, FAR
@@ -130,7 +128,7 @@ def rank_runs(mind: np.record, maps: Maps, from_here: np.ndarray, hand: int, sea
         mind.run_cost = cost_of(mind, maps, mind.run, from_here, hand, seat)
 
 
-@exact_kernel
+@strict_kernel
 def first_of_share(mind: np.record, run: int, share: int, from_here: np.ndarray) -> int:
     """The lying card of a share to walk to first, or NONE."""
     lowest, best, least = LOWEST[run], NONE, 2 * FAR
@@ -144,7 +142,7 @@ def first_of_share(mind: np.record, run: int, share: int, from_here: np.ndarray)
     return best
 
 
-@exact_kernel
+@strict_kernel
 def _path_from(mind: np.record, lowest: int, share: int, last: int) -> int:
     """The steps from one card of a share through the others, each time to the nearest."""
     steps, rest = 0, share & ~(1 << last)

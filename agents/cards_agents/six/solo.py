@@ -4,26 +4,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cards_agents.six.compiling import exact_kernel
 from cards_agents.six.memory import Scratch, new_scratch
 from cards_agents.six.walking import Links, best_step, find_links, spread, step_offsets
 from cards_env import BatchAgent, CannotPlay, Game
 from cards_env.cards.six.deck import LOWEST, RUN_LENGTH
 from cards_env.cards.six.game import FACE_DOWN, FACE_UP, MAP, PICK_UP, SQUARE, UNSEEN, WAIT, WALL, SixCardsGame
+from cards_env.core.kernels import strict_kernel
 from cards_env.files.storage import Arrays
 
 RUN = 19  # hearts 4 to 9. Any run would do, if both players take the same.
 
 
 class SoloTuning(NamedTuple):
-    """Chosen by `scripts/tune_collector.py`, on the train mazes."""
+    """Chosen on the train mazes."""
 
-    discount: float = 0.85  # of a square's worth, for each step to it
+    discount: float = 0.6  # of a square's worth, for each step to it
     unseen: float = 0.2  # the worth of a square that has not been seen, where a face-down card's is 1
-    fade: float = 0.8  # of a square's worth, for each step by which it is nearer to the partner's end of the maze
+    fade: float = 0.65  # of a square's worth, for each step by which it is nearer to the partner's end of the maze
 
 
-@exact_kernel
+@strict_kernel
 def _rank_squares(
     links: Links, shown: np.ndarray, scratch: Scratch, seat: int, fade: float, appeal: np.ndarray
 ) -> None:
@@ -40,7 +40,7 @@ def _rank_squares(
         appeal[square] = fade ** min((length + lead) // 2, 500)
 
 
-@exact_kernel
+@strict_kernel
 def _play(
     all_links: Links,
     appeal: np.ndarray,

@@ -17,27 +17,22 @@ class Tuning(NamedTuple):
     """Chosen by `scripts/tune_collector.py`, on the train mazes. A card's chance is that of being in the final run."""
 
     # Exploring. A face-down card is worth 1.
-    discount: float = 0.8  # for each step to it
-    unseen: float = 0.2  # the worth of a square that has not been seen
-    near_partner: float = 0.6  # the share of a square's worth that is left to a partner who is on it
-    partner_reach: float = 8.0  # in steps: where that share has halved
-    near_trail: float = 0.6  # the same, for a place that the partner has reported
-    trail_reach: float = 2.0
-    detour: float = 2.0  # the worth of a known card, for each unit of its chance above `pick_up`
-    # Each card of a run that has been found, or is in a hand, multiplies the run's odds.
-    found: float = 2.5
-    held: float = 1.3
-    # Chances above which it picks a card up or reports it, and below which it drops one.
-    pick_up: float = 0.7
-    drop: float = 0.05
-    report: float = 0.1
-    report_if_told_more: float = 0.3  # while the partner reports more than it does
-    ask: float = 0.85
+    discount: float = 0.81  # for each step to it
+    unseen: float = 0.19  # the worth of a square that has not been seen
+    near_partner: float = 0.63  # the share of a square's worth that is left to a partner who is on it
+    partner_reach: float = 10.0  # in steps: where that share has halved
+    near_trail: float = 0.78  # the same, for a place that the partner has reported
+    trail_reach: float = 4.6
+    found: float = 1.75  # each card of a run that has been found multiplies the run's odds by this
+    # Chances above which it reports a card, or asks for it.
+    report: float = 0.07
+    report_if_told_more: float = 0.24  # while the partner reports more than it does
+    ask: float = 0.84
     # In moves.
-    dearest_run: float = 90.0  # it explores on, rather than propose a run that takes longer to collect
-    better_run: float = 6.0  # the saving for which it proposes another run
-    better_split: float = 2.5  # the saving for which it says where it is
-    quiet: float = 25.0  # after so long without naming a place, it says where it is
+    dearest_run: float = 120.0  # it explores on, rather than propose a run that takes longer to collect
+    better_run: float = 17.0  # the saving for which it proposes another run
+    better_split: float = 2.0  # the saving for which it says where it is
+    quiet: float = 21.0  # after so long without naming a place, it says where it is
 
 
 class Manner(NamedTuple):

@@ -5,22 +5,31 @@ from typing import Any
 import numpy as np
 
 from cards_agents.six.collector import Collector
-from cards_agents.six.compiling import exact_kernel
 from cards_agents.six.deciding import decide, hear
 from cards_agents.six.memory import Maps, Scratch, Situation, begin, look, maps_of
 from cards_agents.six.style import Manner, Style, Tuning
 from cards_env import Batch, Game, make_batch
 from cards_env.cards.six.game import DROP, FACE_DOWN, FACE_UP, MAP, SPEAK, WAIT, SixCardsGame
 from cards_env.cards.six.state import Frame
+from cards_env.core.kernels import strict_kernel
 from cards_env.core.rollout import Rollout
 from cards_env.files.storage import Arrays
 
 DEALS, SEED = 2000, 0
 MOST_MESSAGES = 20  # from one player on one move
-TUNING = Tuning(near_trail=0.0, report=0.0, report_if_told_more=0.0, ask=1.0, pick_up=0.4, better_split=0.0, quiet=0.0)
+TUNING = Tuning(
+    near_trail=0.0,
+    report=0.0,
+    report_if_told_more=0.0,
+    ask=1.0,
+    near_partner=0.85,
+    partner_reach=7.0,
+    better_split=0.0,
+    quiet=0.0,
+)
 
 
-@exact_kernel
+@strict_kernel
 def _play_one(players: tuple[Situation, Situation], actions: np.ndarray) -> None:
     for player in players:
         if player.mind.moves == 0:
@@ -40,7 +49,7 @@ def _play_one(players: tuple[Situation, Situation], actions: np.ndarray) -> None
         player.mind.moves += 1
 
 
-@exact_kernel
+@strict_kernel
 def _play(
     minds: tuple[np.ndarray, np.ndarray],
     maps: tuple[Maps, Maps],

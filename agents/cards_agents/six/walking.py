@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cards_agents.six.compiling import exact_kernel
 from cards_env.cards.six.game import WAIT, WALL
-from cards_env.core.kernels import at, inlined
+from cards_env.core.kernels import at, inlined, strict_kernel
 
 FAR = 30_000  # the distance to a wall
 
@@ -22,7 +21,7 @@ def step_offsets(columns: int) -> np.ndarray:
     return (np.arange(16)[:, None] >> np.arange(4) & 1) * np.array([-columns, columns, -1, 1])
 
 
-@exact_kernel
+@strict_kernel
 def find_links(shown: np.ndarray, columns: int, links: Links) -> None:
     for square in range(len(shown)):
         column, kind = square % columns, 0
@@ -39,7 +38,7 @@ def beside(links: Links, square: int, step: int) -> int:
     return np.int64(square) + links.offsets[links.kinds[at(square)], at(step)]
 
 
-@exact_kernel
+@strict_kernel
 def spread(links: Links, start: int, distance: np.ndarray, order: np.ndarray) -> int:
     """Breadth-first search. Writes each square's `distance`, and the squares in `order`, and returns their number."""
     distance[:] = FAR
@@ -55,7 +54,7 @@ def spread(links: Links, start: int, distance: np.ndarray, order: np.ndarray) ->
     return count
 
 
-@exact_kernel
+@strict_kernel
 def best_step(links: Links, distance: np.ndarray, order: np.ndarray, worth: np.ndarray, discount: float) -> int:
     """The first step of the shortest path, to anywhere, whose squares have the most discounted `worth`, or WAIT.
 
@@ -76,7 +75,7 @@ def best_step(links: Links, distance: np.ndarray, order: np.ndarray, worth: np.n
     return chosen
 
 
-@exact_kernel
+@strict_kernel
 def step_towards(links: Links, distance: np.ndarray, goal: int) -> int:
     """The first step of a shortest path to `goal`, another square than the one that `distance` is from."""
     square = goal

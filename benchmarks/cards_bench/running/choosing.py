@@ -8,7 +8,7 @@ from cards_bench.episodes import split_team
 from cards_bench.suite import Setting, Suite, read_suite
 from cards_env import InputError
 from cards_env.core.game import CHANNELS
-from cards_env.core.registry import game_name, game_options
+from cards_env.core.registry import game_name, game_options, make_rules
 from cards_env.errors import one_of
 
 
@@ -61,7 +61,9 @@ def _only(suite: Suite, game: str | None, has_options: bool) -> Suite:
     if settings:
         return replace(suite, settings=settings[:1] if has_options else settings)
     if suite.name == "default":
-        return Suite(name, (Setting(name, crossplay=("random",)),))
+        rules = make_rules(name, 1)
+        usual = dict.fromkeys([*map(rules.default_partner, rules.game.seats), "random"])
+        return Suite(name, (Setting(name, crossplay=tuple(usual)),))
     games = dict.fromkeys(setting.game for setting in suite.settings)
     raise InputError(f"The suite {suite.name} has no {name}. It has: {', '.join(games)}.")
 
