@@ -40,12 +40,14 @@ register(
     "Cards-v0",
     "cards_env.cards.search.regions:CardsRules",
     bound="cards_agents.cards.bound:telepathic_moves",
+    silent="cards_agents.solo:solo",
     features="cards_agents.rl.features:cards_features",
     page="cards_env.cards.search.page:CardsPage",
 )
 register(
     "CardsMaze-v0",
     "cards_env.cards.search.maze:MazeRules",
+    silent="cards_agents.solo:solo",
     page="cards_env.cards.search.page:MazePage",
 )
 register(
@@ -81,5 +83,6 @@ register(
     "cards_env.cards.six.rules:SixCardsRules",
     page="cards_env.cards.six.views.page:SixCardsPage",
     bound="cards_agents.six.telepathic:telepathic_moves",
+    silent="cards_agents.solo:solo",
 )
 register_plugins()

@@ -3,9 +3,12 @@
 In Cards each searches as ListenerBot does. In the reference games each is a speaker with a few colour words.
 """
 
+from functools import partial
+
+from cards_agents.by_game import first_that_plays
 from cards_agents.cards.control import CardsControl
 from cards_agents.reference.control import ReferenceControl
-from cards_env import Agent, CannotPlay, Game
+from cards_env import Agent, Game
 
 CONTROLS = (CardsControl, ReferenceControl)  # each refuses the games that are not its own
 
@@ -31,10 +34,4 @@ def mute(game: Game, seat: str) -> Agent:
 
 
 def _control(game: Game, seat: str, manner: str) -> Agent:
-    reasons = []
-    for control in CONTROLS:
-        try:
-            return control(game, seat, manner)
-        except CannotPlay as refusal:
-            reasons.append(str(refusal))
-    raise CannotPlay(f"{manner} cannot play {seat} in {game.name}. {' '.join(reasons)}")
+    return first_that_plays(manner, [partial(control, manner=manner) for control in CONTROLS], game, seat)

@@ -1,16 +1,11 @@
 """The floor: the strongest player that we have that neither speaks nor listens."""
 
+from cards_agents.by_game import first_that_plays
+from cards_agents.cards.solo import CardsSolo
 from cards_agents.six.solo import SixCardsSolo
-from cards_env import Agent, CannotPlay, Game
-
-PLAYERS = (SixCardsSolo,)  # each refuses the games that are not its own
+from cards_env import Agent, Game
 
 
 def solo(game: Game, seat: str) -> Agent:
-    """SixCards: the strongest player that neither speaks nor listens."""
-    for player in PLAYERS:
-        try:
-            return player(game, seat)
-        except CannotPlay:
-            continue
-    raise CannotPlay(f"solo cannot play {seat} in {game.name}.")
+    """Cards and SixCards: the strongest player that neither speaks nor listens."""
+    return first_that_plays("solo", (CardsSolo, SixCardsSolo), game, seat)

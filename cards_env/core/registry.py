@@ -22,6 +22,7 @@ class Entry:
     rules: str | type[Rules]
     seat: str | None
     bound: Any
+    silent: Any
     features: Any
     page: Any
 
@@ -35,6 +36,7 @@ def register(
     seat: str | None = None,
     *,
     bound: Any = None,
+    silent: Any = None,
     features: Any = None,
     page: Any = None,
 ) -> None:
@@ -44,12 +46,13 @@ def register(
     otherwise; the first by default. The rest are optional, and each is an object or its `module:name`:
 
     - `bound(game)` gives the best mean outcome that any team could reach, or None.
+    - `silent(game, seat)` builds the best agent that neither speaks nor listens. Tables show a team of them.
     - `features(game, seat)` gives the feature extractor for RL training, as entries of SB3's `policy_kwargs`.
     - `page` is the game's own part of the play page.
     """
     if not isinstance(rules, str):  # a class that is only named is checked when it is first imported
         _check_seats(name, rules)
-    _GAMES[name] = Entry(rules, seat, bound, features, page)
+    _GAMES[name] = Entry(rules, seat, bound, silent, features, page)
     full_name, kwargs = f"{NAMESPACE}/{name}", {"game": name}
     gymnasium.register(
         full_name,
@@ -91,7 +94,7 @@ def game_name(name: str) -> str:
 
 
 def registered(name: str, part: str) -> Any:
-    """A game's "rules", "bound", "features" or "page", imported if need be. None where it has none."""
+    """A game's "rules", "bound", "silent", "features" or "page", imported if need be. None where it has none."""
     found = getattr(_GAMES[game_name(name)], part)
     return pkgutil.resolve_name(found) if isinstance(found, str) else found
 

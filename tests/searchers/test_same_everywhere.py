@@ -15,6 +15,7 @@ from cards_agents.cards import recipes
 from cards_agents.cards.bound import bound_recipe
 from cards_agents.cards.grice.preparation import grice_recipe
 from cards_agents.cards.models import dialog_policy, dialog_recipe, listener_policy, listener_recipe
+from cards_agents.cards.solo import solo_recipe
 from cards_agents.pomdp.arithmetic import matmul
 from cards_bench.episodes import play
 from cards_env import make_game
@@ -40,6 +41,7 @@ def exact_results():
     """The default board's alpha vectors, and all that is solved for a board that does not ship."""
     game, small = make_game("Cards-v0"), make_game("Cards-v0", regions=4)
     solved = [recipes.load(make(small)) for make in (listener_recipe, dialog_recipe, grice_recipe)]
+    solved.append(recipes.load(solo_recipe(small.world)))
     return [digest(*listener_policy(game).alphas, *dialog_policy(game).alphas), *(digest(*s.values()) for s in solved)]
 
 
@@ -63,7 +65,9 @@ def test_what_ships_is_what_the_default_board_asks_for():
     games = [make_game("Cards-v0", vocabulary=name, english=name == "full") for name in ("paper", "full")]
     games.append(make_game("CardsMaze-v0").region_game)
     wanted = {make(game).shipped for game in games for make in (listener_recipe, dialog_recipe, grice_recipe)}
-    assert set(recipes.SHIPPED.iterdir()) == wanted | {bound_recipe(games[0].world).shipped}
+    assert set(recipes.SHIPPED.iterdir()) == wanted | {
+        make(games[0].world).shipped for make in (bound_recipe, solo_recipe)
+    }
     assert not grice_recipe(games[0], leeway=1.5).shipped.exists()
     assert not listener_recipe(make_game("Cards-v0", regions=6)).shipped.exists()
 

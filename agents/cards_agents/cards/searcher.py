@@ -36,6 +36,10 @@ class Searcher(BatchAgent):
     def plan(self, observations: Arrays, live: np.ndarray) -> np.ndarray:
         """Actions in Cards-v0 for its observations, whose messages have already been heard."""
 
+    def hear(self, observations: Arrays) -> tuple[np.ndarray, np.ndarray]:
+        """What reaches the agent of its partner's last move, as `CardsGame.hear` gives it."""
+        return self.game.hear(observations)
+
     def listen(self, live: np.ndarray, spoke: np.ndarray, messages: np.ndarray, evidence: np.ndarray) -> None:
         """Gets, on every move, whether the partner said anything about a place, and what `CardsGame.hear` returns."""
 
@@ -49,7 +53,7 @@ class Searcher(BatchAgent):
             self.walker.reset(fresh)
 
     def act_batch(self, observations: Arrays, live: np.ndarray) -> np.ndarray:
-        heard, evidence = self.game.hear(observations)
+        heard, evidence = self.hear(observations)
         spoke = live & (evidence != 1).any(1)
         self.listen(live, spoke, heard, evidence)
         hearers = spoke.nonzero()[0]

@@ -83,6 +83,12 @@ class Tables(Standings):
         if self.bound is not None:
             score = FORMATS[self.outcome].score.format(mean_only(self.outcome, self.bound).text)
             notes.append(f"The bound: a telepathic team, which shares all that it sees, scores {score}.")
+        if silent := setting.get("silent_team"):
+            score = FORMATS[self.outcome].score.format(mean_only(self.outcome, silent["mean"]).text)
+            deals = counted(silent["episodes"], "deal")
+            notes.append(
+                f"The best silent team, which neither speaks nor listens, scores {score} on the first {deals}."
+            )
         if (blind := setting.get("word_blind_success")) is not None:
             notes.append(f"A word-blind listener, trained to pick from the objects alone, wins {100 * blind:.1f}%.")
         return notes + [f"Left out: {refusal}" for refusal in setting.get("left_out", [])]

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from cards_bench.analysis.judges import judge_version
-from cards_bench.episodes import check_team, episodes_of
+from cards_bench.episodes import check_team, episodes_of, play
 from cards_bench.running.players import Traits
 from cards_bench.running.referee import Fault, Match, playable_channels, seat_player
 from cards_bench.running.workers import Task, TaskRunner
@@ -17,6 +17,7 @@ from cards_env.core.registry import make_rules, registered
 from cards_env.progress import progress
 
 MAX_MATCHES = 10_000
+MOST_SILENT_EPISODES = 2000
 
 Answer = Traits | CannotPlay | Fault
 Answers = dict[tuple[str, str], Answer]  # by agent and seat
@@ -61,7 +62,7 @@ def _prepare(plan: Plan, run_tasks: TaskRunner, timeout: float) -> tuple[dict[st
         for name, seat in _seatings(setting, suite.newcomers):
             places.setdefault(name, []).append((setting, seat))
     tasks: list[Task] = [partial(build_everywhere, name, its, timeout) for name, its in places.items()]
-    tasks += [partial(describe_setting, setting) for setting in suite.settings]
+    tasks += [partial(_describe_with_silent_team, setting, suite.seed) for setting in suite.settings]
     described, answers = {}, {setting.title: Answers() for setting in suite.settings}
     with progress("Building the agents (planners solve once, and are then cached)", len(tasks)) as report:
         for done, result in enumerate(run_tasks(tasks), 1):
@@ -94,6 +95,21 @@ def describe_setting(setting: Setting) -> dict[str, Any]:
         "word_blind_success": batch.rules.word_blind_success(),
         "telepathic_moves": bound(game) if bound else None,
     } | ({"talk_shares": list(map(list, game.talk_shares))} if game.talk_shares else {})
+
+
+def _describe_with_silent_team(setting: Setting, seed: int) -> dict[str, Any]:
+    """Adds the mean outcome of the game's best silent team, on the first deals of the run."""
+    described = describe_setting(setting)
+    if silent := registered(setting.game, "silent"):
+        episodes = min(described["episodes"], MOST_SILENT_EPISODES)
+        try:
+            for seat in described["seats"]:
+                silent(make_game(setting.game, **setting.options), seat)
+        except CannotPlay:  # such as a board with too many regions
+            return described
+        rows = play(setting.game, [silent, silent], episodes, seed, **setting.options)
+        described["silent_team"] = {"mean": float(rows[described["outcome"]].mean()), "episodes": episodes}
+    return described
 
 
 def _seatings(setting: Setting, newcomers: tuple[str, ...]) -> list[tuple[str, str]]:

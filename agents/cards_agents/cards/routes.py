@@ -1,0 +1,189 @@
+"""Routes, and the best of them beside given partners. A route is an order in which to search the regions.
+
+There is one for each seat and start. Neither player knows where the other began, so each route is a best response to
+all of the other seat's. Both players work out the same routes from the board alone.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from cards_agents.pomdp.arithmetic import exp, log, matmul, strict_kernel
+from cards_env.cards.world import World
+from cards_env.progress import progress
+
+SWEEPS = 100
+TRIALS = 15  # changes tried on each route in a sweep, for each region
+HOT, COLD = 0.5, 0.005  # the annealing's temperatures, in moves
+
+
+class Timelines(NamedTuple):
+    """How several searchers go about it, if they hear nothing and find nothing."""
+
+    searches: np.ndarray  # (searchers, regions): the move on which each region is searched, from 1
+    places: np.ndarray  # (searchers, moves + 1): the region after each move
+
+    @classmethod
+    def blank(cls, searchers: int, world: World) -> "Timelines":
+        moves = world.regions * (world.hops.max() + 1) + 2
+        return cls(np.zeros((searchers, world.regions), np.int64), np.zeros((searchers, moves + 1), np.int64))
+
+    def by_seat(self) -> list["Timelines"]:
+        """Views of the two halves, for timelines that hold every start of seat 0 and then every start of seat 1."""
+        return [Timelines(*halves) for halves in zip(*(np.split(each, 2) for each in self), strict=True)]
+
+    def finds(self, prior: np.ndarray) -> np.ndarray:
+        """(regions, moves): the chance that a searcher, from a start drawn from `prior`, searches there then."""
+        return matmul(self.searches.T[:, None] == np.arange(self.places.shape[1])[:, None], prior)
+
+
+class Partners(NamedTuple):
+    """All that the choice of a route needs to know of its partners. Both tables are (the card's region, moves)."""
+
+    moves: np.ndarray  # if the player finds the card on this move, untold: the game's length times the chance of that
+    tells: np.ndarray  # the chance that the partner finds the card on this move, and says so on the next
+
+
+def next_hops(world: World, belief: np.ndarray) -> np.ndarray:
+    """(from, to): the first step of a shortest path. Of several, it is the one nearest the card, by this belief."""
+    on_the_way = world.adjacent[:, None] & (world.hops[None] < world.hops[:, :, None])  # (from, to, next)
+    return np.where(on_the_way, matmul(world.hops, belief), np.inf).argmin(2)
+
+
+def first_possible(routes: np.ndarray, beliefs: np.ndarray) -> np.ndarray:
+    """For each of (n, regions) routes, its first region that may hold the card."""
+    return routes[np.arange(len(routes)), (np.take_along_axis(beliefs, routes, 1) > 0).argmax(1)]
+
+
+def plan_routes(
+    world: World, partners: Callable[[Timelines], Partners], attempts: int, title: str
+) -> tuple[np.ndarray, Timelines]:
+    """The (seat, start, regions) routes with the fewest mean moves, and their timelines, seat 0's first.
+
+    `partners` describes whom a seat may meet, given the timelines of the other seat.
+    """
+    rng, found = np.random.default_rng(0), []
+    with progress(title, attempts) as report:
+        for done in range(1, attempts + 1):
+            found.append(_attempt(world, partners, rng))
+            report(done)
+    return min(found, key=lambda each: each[0])[1:]
+
+
+def _attempt(
+    world: World, partners: Callable[[Timelines], Partners], rng: np.random.Generator
+) -> tuple[float, np.ndarray, Timelines]:
+    regions = world.regions
+    prior, hop, trial = np.array(world.prior), next_hops(world, world.prior), Timelines.blank(1, world)
+    routes, lines = np.tile(world.hops.argsort(1, kind="stable"), (2, 1, 1)), Timelines.blank(2 * regions, world)
+    seats, costs = lines.by_seat(), np.zeros((2, regions))
+    for seat, start in np.ndindex(2, regions):
+        follow(routes[seat, start], start, hop, seats[seat].searches[start], seats[seat].places[start])
+    for temperature in exp(np.linspace(*log(np.array([HOT, COLD])), SWEEPS)):
+        for seat in range(2):
+            others = partners(seats[1 - seat])
+            for start, route in enumerate(routes[seat]):
+                draws = rng.random((TRIALS * regions, 4))
+                costs[seat, start] = _anneal(
+                    route, route.copy(), start, trial, others, prior, world.hops, hop, temperature, draws
+                )
+                follow(route, start, hop, seats[seat].searches[start], seats[seat].places[start])
+    return float(matmul(costs, prior).mean()), routes, lines
+
+
+@strict_kernel
+def follow(route: np.ndarray, start: int, hop: np.ndarray, searches: np.ndarray, places: np.ndarray) -> None:
+    """Writes a route's timeline, up to two moves past its end."""
+    here, move = start, 0
+    places[0] = start
+    for region in route:
+        while here != region:
+            here, move = hop[here, region], move + 1
+            places[move] = here
+        move += 1
+        searches[region], places[move] = move, here
+    places[move + 1] = places[move + 2] = here
+
+
+@strict_kernel
+def _cost(own: Timelines, partners: Partners, prior: np.ndarray, hops: np.ndarray) -> float:
+    """A partner who finds the card takes a move to say so. The player then walks there and searches."""
+    total = 0.0
+    for card in range(len(prior)):
+        mine, away, tells = own.searches[0, card], hops[card], partners.tells[card]
+        moves = partners.moves[card, mine]
+        for theirs in range(1, mine):
+            moves += tells[theirs] * min(mine, theirs + 2 + away[own.places[0, theirs + 1]])
+        total += prior[card] * moves
+    return total
+
+
+@strict_kernel
+def rearrange(route: np.ndarray, one: int, other: int, reverse: bool, out: np.ndarray) -> None:
+    """`route` with the stretch between two positions reversed, or else with the region at `one` moved to `other`."""
+    low, high = min(one, other), max(one, other)
+    for position in range(len(route)):
+        source = position
+        if low <= position <= high:
+            shifted = one if position == other else position + (1 if one < other else -1)
+            source = low + high - position if reverse else shifted
+        out[position] = route[source]
+
+
+@strict_kernel
+def _anneal(
+    route: np.ndarray,
+    changed: np.ndarray,
+    start: int,
+    trial: Timelines,
+    partners: Partners,
+    prior: np.ndarray,
+    hops: np.ndarray,
+    hop: np.ndarray,
+    temperature: float,
+    draws: np.ndarray,
+) -> float:
+    """Improves a route in place, and returns its cost. `changed` begins as a copy of it."""
+    cost = 1e9
+    for index in range(len(draws)):
+        if index:
+            one, other = int(draws[index, 0] * len(route)), int(draws[index, 1] * len(route))
+            rearrange(route, one, other, draws[index, 2] < 0.4, changed)
+        follow(changed, start, hop, trial.searches[0], trial.places[0])
+        proposed = _cost(trial, partners, prior, hops)
+        if proposed < cost - temperature * np.log(1 - draws[index, 3]):
+            cost = proposed
+            for position in range(len(route)):
+                route[position] = changed[position]
+    return cost
+
+
+@strict_kernel
+def _latency(route: np.ndarray, here: int, belief: np.ndarray, hops: np.ndarray) -> float:
+    moves, mean = 0, 0.0
+    for region in route:
+        if belief[region] > 0:
+            moves, here = moves + hops[here, region] + 1, region
+            mean += belief[region] * moves
+    return mean
+
+
+@strict_kernel
+def replan(
+    games: np.ndarray, routes: np.ndarray, here: np.ndarray, beliefs: np.ndarray, hops: np.ndarray, changed: np.ndarray
+) -> None:
+    """Shortens each game's mean time to the card until no one change does. A route changes only for the better."""
+    for game in games:
+        route, belief, improved = routes[game], beliefs[game], True
+        cost = _latency(route, here[game], belief, hops)
+        while improved:
+            improved = False
+            for one in range(len(route)):
+                for change in range(2 * len(route) * (belief[route[one]] > 0)):
+                    rearrange(route, one, change // 2, change % 2 == 1, changed)
+                    proposed = _latency(changed, here[game], belief, hops)
+                    if proposed < cost - 1e-3:
+                        cost, improved = proposed, True
+                        for position in range(len(route)):
+                            route[position] = changed[position]

@@ -1,0 +1,57 @@
+"""The silent player of the Cards games.
+
+A game lasts until the slower player has found the card. So two who cannot talk do best to meet, and search together.
+"""
+
+import numpy as np
+
+from cards_agents.cards.recipes import Recipe, load
+from cards_agents.cards.routes import Partners, Timelines, first_possible, next_hops, plan_routes
+from cards_agents.cards.searcher import Searcher
+from cards_agents.pomdp.arithmetic import matmul
+from cards_env import Game
+from cards_env.cards.world import World
+from cards_env.files.storage import Arrays, digest
+
+REVISION = 1  # raise it when a change gives other routes
+ATTEMPTS = 16  # each settles on one tour for all starts, and the tours differ by tenths of a move
+
+
+def solo_recipe(world: World) -> Recipe:
+    def partners(other: Timelines) -> Partners:
+        moves = matmul(np.maximum(other.searches.T[:, None], np.arange(other.places.shape[1])[:, None]), world.prior)
+        return Partners(moves, np.zeros_like(moves))
+
+    def compute() -> Arrays:
+        return {"routes": plan_routes(world, partners, ATTEMPTS, "Planning solo's routes, once")[0]}
+
+    return Recipe("solo", digest(REVISION, world.adjacent, world.prior), compute)
+
+
+class CardsSolo(Searcher):
+    """Follows the route for its seat and start, and waits where it finds the card."""
+
+    most_regions = 36
+
+    def __init__(self, game: Game, seat: str) -> None:
+        super().__init__(game, seat)
+        world = self.game.world
+        self.openings = load(solo_recipe(world))["routes"][game.seats.index(seat)]
+        self.hop = next_hops(world, world.prior)
+        self.starts = np.zeros(0, np.int64)
+
+    def reset_batch(self, fresh: np.ndarray, rng: np.random.Generator) -> None:
+        super().reset_batch(fresh, rng)
+        if len(fresh) != len(self.starts):
+            self.starts = np.zeros(len(fresh), np.int64)
+        self.starts[fresh] = -1
+
+    def hear(self, observations: Arrays) -> tuple[np.ndarray, np.ndarray]:
+        return np.full(len(self.starts), -1), np.ones_like(self.beliefs)
+
+    def plan(self, observations: Arrays, live: np.ndarray) -> np.ndarray:
+        here, beliefs = self.task.field(observations, "region").argmax(1), self.literal_beliefs(observations)
+        self.beliefs[live] = beliefs[live]
+        self.starts = np.where(live & (self.starts < 0), here, self.starts)
+        goals = first_possible(self.openings[self.starts], beliefs)
+        return np.where(goals == here, self.task.search, self.hop[here, goals])
