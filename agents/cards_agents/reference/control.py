@@ -52,5 +52,6 @@ class ReferenceControl(BatchAgent):
         rounds, targets = np.arange(count), self.game.targets(observations)
         share = fit[rounds, targets] / fit.sum(1)  # the target's, for each phrase
         merit = fit.max(1) * (1 - share) ** CARE if self.manner == "liar" else fit[rounds, targets] * share**CARE
+        tells_apart = (fit != fit[:, :1]).any(1)  # a cell in which all the objects agree neither informs nor misleads
         used = self.game.questions_asked(observations) if isinstance(self.game, DialogGame) else 0
-        return self.phrases[(-merit).argsort(1, kind="stable")[rounds, used]]
+        return self.phrases[(-merit * tells_apart).argsort(1, kind="stable")[rounds, used]]
