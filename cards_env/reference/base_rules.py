@@ -8,13 +8,15 @@ import numpy as np
 from cards_env.core.kernels import BOOL, INDEX, CompiledRules, bind
 from cards_env.files.storage import Arrays
 from cards_env.reference import dealing
-from cards_env.reference.dealing import Scratch, Source, State, Turn
+from cards_env.reference.dealing import Source, State, Turn
 from cards_env.reference.game import LISTENER, SPEAKER, ReferenceGame
 from cards_env.reference.scene import Scene
 from cards_env.text import decode, encode
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+
+Deal = Callable[[np.ndarray, int, np.ndarray], None]
 
 
 class BaseRules(CompiledRules):
@@ -34,27 +36,34 @@ class BaseRules(CompiledRules):
             dealt = listener["objects"].copy(), np.zeros((num_envs, game.objects), np.uint8)
             speaker["target"][:] = 1
         turn = Turn(speaker["my_turn"], listener["my_turn"], np.zeros(num_envs, bool), self.status)
-        keys, condition = (np.zeros(num_envs, np.int64) for _ in range(2))
-        positions = (np.zeros((num_envs, game.objects), np.int8) for _ in range(2))
-        self.state = State(turn, keys, *positions, condition, *dealt, listener["objects"], listener["message"])
+        keys, mine, yours, condition = (np.zeros(num_envs, np.int64) for _ in range(4))
+        self.state = State(turn, keys, mine, yours, condition, *dealt, listener["objects"], listener["message"])
         if not game.symbols:
             self.actions[SPEAKER] = self.actions[SPEAKER].astype(np.uint8)
 
-    def bind_deal(self, source: Source) -> Callable[..., None]:
-        cells, indices = self.num_envs * self.game.cells, np.zeros(1, np.int64)
-        scratch = Scratch(np.zeros(cells, np.int64), np.zeros(cells * self.game.objects, np.uint16))
-        return bind(dealing.deal, (self.state, source, scratch), (indices, 0, indices))
+    def bind_deal(
+        self, pool: np.ndarray, then: Deal | None, condition: int = -1, any_target: bool = False, most_varied: int = 0
+    ) -> Deal:
+        """`then` is the game's own part of a deal, if it has one. The other arguments are those of a `Source`."""
+        sets, indices = np.zeros((self.num_envs, self.game.cells * pool.shape[2]), np.int64), np.zeros(1, np.int64)
+        source = Source(pool, sets, condition, any_target, most_varied)
+        shared = bind(dealing.deal, (self.state, source), (indices, 0, indices))
+        show = self._show_target if self.game.speaker_sees == "target" else None
+        if not (more := [part for part in (then, show) if part]):
+            return shared
+
+        def deal(games: np.ndarray, key: int, numbers: np.ndarray) -> None:
+            for part in (shared, *more):
+                part(games, key, numbers)
+
+        return deal
+
+    def _show_target(self, games: np.ndarray, key: int, numbers: np.ndarray) -> None:
+        objects = self.state.listener_objects.reshape(self.num_envs, self.game.objects, -1)
+        self.observations[SPEAKER]["objects"][games] = objects[games, self.secret[games]]
 
     def deal(self, games: np.ndarray, key: int, numbers: np.ndarray) -> None:
-        games = np.ascontiguousarray(games, INDEX)
-        self.kernels.deal(games, key, np.ascontiguousarray(numbers, INDEX))
-        self.finish_deal(games, key, numbers)
-        if self.game.speaker_sees == "target":
-            objects = self.state.listener_objects.reshape(self.num_envs, self.game.objects, -1)
-            self.observations[SPEAKER]["objects"][games] = objects[games, self.secret[games]]
-
-    def finish_deal(self, games: np.ndarray, key: int, numbers: np.ndarray) -> None:
-        """A game's own part of `deal`, once the orders and the target are drawn."""
+        self.kernels.deal(np.ascontiguousarray(games, INDEX), key, np.ascontiguousarray(numbers, INDEX))
 
     def step(self, live: np.ndarray) -> None:
         self.kernels.step(np.ascontiguousarray(live, BOOL))
@@ -79,7 +88,9 @@ class BaseRules(CompiledRules):
             return list(range(self.game.objects))
         if self.game.speaker_sees == "target":
             return [int(self.secret[index])]
-        return self.state.listener_positions[index, self.state.speaker_positions[index].argsort()].tolist()
+        orders = np.array([self.state.speaker_order[index], self.state.listener_order[index]])
+        mine, yours = dealing.positions(orders, self.game.objects)
+        return yours[mine.argsort()].tolist()
 
     def seen(self, index: int, seat: str) -> Arrays:
         return {key: array[index] for key, array in self.observations[seat].items()}

@@ -14,7 +14,7 @@ from cards_env.reference import dealing, word_blind
 from cards_env.reference.base_rules import BaseRules
 from cards_env.reference.contexts import CONDITIONS, KINDS, paper_pool
 from cards_env.reference.corpora.corpus import Corpus, read_corpus
-from cards_env.reference.dealing import NOISE, Source, Turn
+from cards_env.reference.dealing import NOISE, Turn
 from cards_env.reference.game import LISTENER, PAPER_OBJECTS, SPEAKER, ReferenceGame
 from cards_env.text import encode
 
@@ -148,14 +148,14 @@ class ReferenceRules(BaseRules):
 
     def bind_kernels(self) -> Kernels:
         game, state, said = self.game, self.state, self._said[SPEAKER]
-        pool = _packed_pool(self.kind, game.objects) if self.corpus is None else np.zeros((0, 0, 0), np.uint16)
+        pool = _packed_pool(self.kind, game.objects) if self.corpus is None else np.zeros((0, 0, 0), np.int64)
         step, overhear = _step, _overhear_text
         channel: tuple[Symbols, ...] = ()
         if game.symbols:
             step, overhear, noise = _step_with_symbols, _overhear_symbols, round(game.noise * CHANCES)
             channel = (Symbols(self.actions[SPEAKER], said, state.keys, game.symbols, game.message_cost, noise),)
         return Kernels(
-            self.bind_deal(Source(pool, self.condition)),
+            self.bind_deal(pool, None if self.corpus is None else self._deal_played, self.condition),
             bind(step, (state.turn, self.actions[LISTENER], *channel), (self.success,)),
             bind(overhear, (state.turn.spoke, state.message, *channel), (said,)),
         )
@@ -169,15 +169,14 @@ class ReferenceRules(BaseRules):
             raise InputError(f"{source} has no {self.kind} rounds in this split and condition (split={split!r}).")
         return corpus
 
-    def finish_deal(self, games: np.ndarray, key: int, numbers: np.ndarray) -> None:
-        if self.corpus is None:
-            return
-        state = self.state
-        played = self.round[games] = _round_order(key, len(self.corpus))[numbers[games] % len(self.corpus)]
-        seats = (state.speaker_objects, state.speaker_positions), (state.listener_objects, state.listener_positions)
+    def _deal_played(self, games: np.ndarray, key: int, numbers: np.ndarray) -> None:
+        state, rounds = self.state, len(self._played)
+        played = self.round[games] = _round_order(key, rounds)[numbers[games] % rounds]
+        seats = (state.speaker_objects, state.speaker_order), (state.listener_objects, state.listener_order)
         dealt = self._played[played]
-        for objects, positions in seats:
-            objects.reshape(self.num_envs, *dealt.shape[1:])[games[:, None], positions[games]] = dealt
+        for objects, order in seats:
+            positions = dealing.positions(order[games], self.game.objects)
+            objects.reshape(self.num_envs, *dealt.shape[1:])[games[:, None], positions] = dealt
 
     def spoken(self) -> Arrays:
         return self._said
@@ -197,7 +196,7 @@ class ReferenceRules(BaseRules):
         if seat == SPEAKER:
             return encode([self.corpus.texts[index] for index in played])
         clicked = (self.corpus.clicked[played] - self.corpus.target[played]) % self.game.objects
-        return self.state.listener_positions[np.arange(self.num_envs), clicked].astype(np.int64)
+        return dealing.positions(self.state.listener_order, self.game.objects)[np.arange(self.num_envs), clicked]
 
     def word_blind_success(self) -> float:
         """It learns on generated rounds, and is scored on other ones or on the corpus."""

@@ -12,7 +12,7 @@ from cards_env.files.storage import Arrays
 from cards_env.reference import dealing
 from cards_env.reference.base_rules import BaseRules
 from cards_env.reference.contexts import set_pool
-from cards_env.reference.dealing import Source, Turn
+from cards_env.reference.dealing import Turn
 from cards_env.reference.dialog.game import DialogGame
 from cards_env.reference.game import LISTENER, SPEAKER
 from cards_env.reference.scene import Scene
@@ -25,7 +25,6 @@ MOST_VARIED_CELLS = 2  # a round's grids differ in 1 to this many cells, and are
 
 class Kernels(NamedTuple):
     deal: Callable[..., None]
-    clear: Callable[..., None]
     step: Callable[..., None]
     overhear: dict[str, Callable[..., None]]
 
@@ -123,8 +122,9 @@ def _packed_pool(kind: str, objects: int) -> np.ndarray:
     least, most = DISTANCES[kind]
     bounds = np.full((objects, objects, 2), (least, round(most * max(objects / OBJECTS, 1) ** 0.5)))
     # A set's earlier colours lie differently from its later ones. Shuffled, no grid gets the first in every cell.
-    sets = dealing.pack(set_pool(bounds)[None])
-    return np.random.default_rng(0).permuted(sets, axis=2)
+    sets = set_pool(bounds)
+    orders = np.random.default_rng(0).permuted(np.tile(np.arange(objects), (len(sets), 1)), axis=1)
+    return dealing.pack(np.take_along_axis(sets, orders[..., None], 1)[None])
 
 
 class DialogRules(BaseRules):
@@ -157,15 +157,12 @@ class DialogRules(BaseRules):
     def bind_kernels(self) -> Kernels:
         talk, pool = self.talk, _packed_pool(self.kind, self.game.objects)
         sides = {SPEAKER: (talk.speaker, talk.listener), LISTENER: (talk.listener, talk.speaker)}
+        clear = bind(_clear, (talk,), (np.zeros(1, np.int64),))
         return Kernels(
-            self.bind_deal(Source(pool, any_target=True, most_varied=MOST_VARIED_CELLS)),
-            bind(_clear, (talk,), (np.zeros(1, np.int64),)),
+            self.bind_deal(pool, lambda games, *_: clear(games), any_target=True, most_varied=MOST_VARIED_CELLS),
             bind(_step, (self.state.turn, talk), (self.success,)),
             {seat: bind(_overhear, (own.spoke, other), (own.said,)) for seat, (own, other) in sides.items()},
         )
-
-    def finish_deal(self, games: np.ndarray, key: int, numbers: np.ndarray) -> None:
-        self.kernels.clear(games)
 
     def spoken(self) -> Arrays:
         return self._said
