@@ -236,6 +236,7 @@ def test_one_option_plays_a_tables_board_in_its_language(saved):
     assert cards_env.decode(seen["message"]) == "links"
     _, evidence = game.hear({key: array[None] for key, array in seen.items()})
     assert evidence[0, world.region_of[world.board.number[2, 1]]] > 0.5 > evidence[0, world.region_of[-1]]
+    assert [each.words for each in game.read("not oben")] == ["the card is not at the top"]
     assert [row[0].text for row in classifiers(world).rows][-1] == "the paper's own run"
 
 

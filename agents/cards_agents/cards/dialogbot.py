@@ -120,7 +120,7 @@ class DialogBot(Searcher):
     def plan(self, observations: Arrays, live: np.ndarray) -> np.ndarray:
         task, memo, histories, games = self.task, self.memo, self.histories, live.nonzero()[0]
         seen = {"observation": observations["observation"][games]}
-        self.beliefs[games] = self.beliefs_given(seen, self.evidence[games])
+        self.beliefs[games] = self.beliefs_given(seen, self.evidence[games], games)
         here, found = task.field(seen, "region").argmax(1), task.field(seen, "found").any(1)
         for game in games[self.just_told[games] & ~found].tolist():
             histories[game], self.said[game] = memo.told, -1

@@ -11,6 +11,7 @@ from cards_env.files.storage import Arrays
 
 DOUBT = 0.01  # the least weight that talk leaves a region, against the best, so a liar cannot steer for ever
 TINY = 1e-300  # evidence stops falling here, so that later messages can raise it again
+ALL = slice(None)
 
 
 class Searcher(BatchAgent):
@@ -36,32 +37,34 @@ class Searcher(BatchAgent):
     def plan(self, observations: Arrays, live: np.ndarray) -> np.ndarray:
         """Actions in Cards-v0 for its observations, whose messages have already been heard."""
 
-    def hear(self, observations: Arrays) -> tuple[np.ndarray, np.ndarray]:
-        """What reaches the agent of its partner's last move, as `CardsGame.hear` gives it."""
-        return self.game.hear(observations)
+    def hear(self, observations: Arrays) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """What reaches the agent of its partner's last move, as `CardsGame.hear_apart` gives it."""
+        return self.game.hear_apart(observations)
 
     def listen(self, live: np.ndarray, spoke: np.ndarray, messages: np.ndarray, evidence: np.ndarray) -> None:
-        """Gets, on every move, whether the partner said anything about a place, and what `CardsGame.hear` returns."""
+        """Gets, on every move, whether the partner said where the card is, in which message, and its likelihood."""
 
     def reset_batch(self, fresh: np.ndarray, rng: np.random.Generator) -> None:
         super().reset_batch(fresh, rng)
         if len(fresh) != len(self.beliefs):
-            self.beliefs, self.evidence = np.zeros((2, len(fresh), self.game.regions))
+            self.beliefs, self.evidence, self.denied = np.zeros((3, len(fresh), self.game.regions))
             self.known = np.zeros((len(fresh), len(self.game.messages) + 1), bool)  # messages heard; last, other talk
         self.beliefs[fresh], self.evidence[fresh], self.known[fresh] = self.game.world.prior, 1, False
+        self.denied[fresh] = 1
         if self.walker:
             self.walker.reset(fresh)
 
     def act_batch(self, observations: Arrays, live: np.ndarray) -> np.ndarray:
-        heard, evidence = self.hear(observations)
+        heard, evidence, denied = self.hear(observations)
+        news = live & (denied < self.denied).any(1)
+        self.denied[news] = np.minimum(self.denied[news], denied[news])  # a search reported twice counts once
         spoke = live & (evidence != 1).any(1)
         self.listen(live, spoke, heard, evidence)
         hearers = spoke.nonzero()[0]
         self.evidence[hearers] = _relative(self.evidence[hearers] * evidence[hearers]).clip(TINY)
         if not self.walker:
             return self.plan(observations, live)
-        news = np.zeros(len(live), bool)
-        news[hearers] = ~self.known[hearers, heard[hearers]]
+        news[hearers] |= ~self.known[hearers, heard[hearers]]
         self.known[hearers, heard[hearers]] = True
         return self.walker.act(observations, live, news, self.plan)
 
@@ -69,11 +72,11 @@ class Searcher(BatchAgent):
         """Over (n, regions), taking every message at its word and as fresh evidence."""
         return self.beliefs_given(observations, self.evidence)
 
-    def beliefs_given(self, observations: Arrays, evidence: np.ndarray) -> np.ndarray:
-        """`evidence` is proportional to Pr(all that was heard | region), (n, regions)."""
+    def beliefs_given(self, observations: Arrays, evidence: np.ndarray, games: np.ndarray | slice = ALL) -> np.ndarray:
+        """`evidence` is proportional to Pr(where the card was said to be | region), with a row for each of `games`."""
         found = self.task.field(observations, "found") > 0
         possible = np.where(found.any(1, keepdims=True), found, self.task.field(observations, "searched") == 0)
-        weights = possible * self.game.world.prior * (_relative(evidence) + DOUBT)
+        weights = possible * self.game.world.prior * self.denied[games] * (_relative(evidence) + DOUBT)
         return weights / weights.sum(1, keepdims=True)
 
 

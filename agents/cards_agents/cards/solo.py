@@ -46,8 +46,8 @@ class CardsSolo(Searcher):
             self.starts = np.zeros(len(fresh), np.int64)
         self.starts[fresh] = -1
 
-    def hear(self, observations: Arrays) -> tuple[np.ndarray, np.ndarray]:
-        return np.full(len(self.starts), -1), np.ones_like(self.beliefs)
+    def hear(self, observations: Arrays) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        return np.full(len(self.starts), -1), np.ones_like(self.beliefs), np.ones_like(self.beliefs)
 
     def plan(self, observations: Arrays, live: np.ndarray) -> np.ndarray:
         here, beliefs = self.task.field(observations, "region").argmax(1), self.literal_beliefs(observations)

@@ -113,15 +113,8 @@ class CardsGame(Game):
 
     def evidence(self, text: str) -> np.ndarray:
         """(regions,): what a text multiplies a literal listener's belief by. Ones if it says nothing of the card."""
-        claims = [each for each in self.read(text) if each.is_claim]
-        places = [self._evidence_for(each) for each in claims if each.act == AT]
-        evidence = places[0] if places else np.ones(self.regions)
-        if len(places) > 1:  # there is one card, so these are alternatives
-            lifts = np.sum([each / (each @ self.prior) for each in places], 0)
-            evidence = lifts / lifts.max()
-        if denied := [each.squares for each in claims if each.act != AT]:
-            evidence = evidence * (FLOOR + (1 - FLOOR) * (1 - self._shares(np.any(denied, 0))))
-        return evidence
+        _, affirmed, denied = self._meaning(text)
+        return affirmed * denied
 
     def _evidence_for(self, claim: Reading) -> np.ndarray:
         if claim.squares is None or not claim.is_counted:
@@ -165,22 +158,42 @@ class CardsGame(Game):
 
     def hear(self, observations: Arrays) -> tuple[np.ndarray, np.ndarray]:
         """What each of n players has just heard: its index in `messages` or -1, and its likelihood, (n, regions)."""
+        message, affirmed, denied = self.hear_apart(observations)
+        return message, affirmed * denied if self.english else affirmed
+
+    def hear_apart(self, observations: Arrays) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """As `hear`, with the likelihood in two factors: for where the card is said to be, and for where it is not.
+
+        Only the first suggests that the speaker has found the card.
+        """
         just_heard = self.field(observations, "just_heard")
         message = np.where(just_heard.any(1), just_heard.argmax(1), -1)
-        evidence = np.vstack([self.likelihood, np.ones(self.regions)])[message]
+        affirmed = np.vstack([self.likelihood, np.ones(self.regions)])[message]
+        denied = np.ones_like(affirmed)
         if self.english:
             hearers = np.flatnonzero(observations["message"].any(1))
             texts = decode(observations["message"][hearers])
-            meanings = {text: (self._message_of(text), self.evidence(text)) for text in set(texts)}
+            meanings = {text: self._meaning(text) for text in set(texts)}
             for hearer, text in zip(hearers.tolist(), texts, strict=True):
-                message[hearer], evidence[hearer] = meanings[text]
-        return message, evidence
+                message[hearer], affirmed[hearer], denied[hearer] = meanings[text]
+        return message, affirmed, denied
 
-    def _message_of(self, text: str) -> int:
-        """The game's message that says all that a text says of the card, or -1."""
+    def _meaning(self, text: str) -> tuple[int, np.ndarray, np.ndarray]:
+        """One row of `hear_apart`."""
         claims = [each for each in self.read(text) if each.is_claim]
-        is_plain = len(claims) == 1 and claims[0].act == AT and not claims[0].is_counted
-        return self.messages.index(claims[0].formula) if is_plain and claims[0].formula in self.messages else -1
+        places, flat = [each for each in claims if each.act == AT], np.ones(self.regions)
+        message, affirmed, denied = -1, flat, flat
+        if len(places) == 1:
+            affirmed = self._evidence_for(places[0])
+            if not places[0].is_counted and places[0].formula in self.messages:
+                message = self.messages.index(places[0].formula)
+        elif places:  # there is one card, so these are alternatives
+            lifts = np.sum([each / (each @ self.prior) for each in map(self._evidence_for, places)], 0)
+            affirmed = lifts / lifts.max()
+        if len(places) < len(claims):
+            empty = np.array([each.squares for each in claims if each.act != AT]).any(0)
+            denied = 1 - (1 - FLOOR) * self._shares(empty)
+        return message, affirmed, denied
 
     def _likelihoods(self, formulae: tuple[Formula, ...]) -> np.ndarray:
         rows = [self.world.formulae.index(formula) for formula in formulae]

@@ -45,10 +45,10 @@ def _read(text: str, rows: int, columns: int, card: int | None, suit: int | None
         act, cards = ACTS.get(statement.act), statement.cards
         if cards and cards.suit is not None:
             suit = cards.suit
-        if act is None or not statement.is_sure:
-            continue
         subjects = list(_subjects(cards, act, card, suit)) if cards else []
         card = subjects[-1] if subjects and subjects[-1] < deck.FIRST_RUN else card
+        if act is None or not statement.is_sure or statement.about == clauses.GOING:
+            continue
         place = _place(statement.place, rows, columns) if HAS_PLACE[act] else 0
         if place is None or (act == SEARCHED and cards and cards != Cards()):
             continue
@@ -59,7 +59,7 @@ def _read(text: str, rows: int, columns: int, card: int | None, suit: int | None
     return tuple(dict.fromkeys(messages))
 
 
-def _subjects(cards: Cards, act: int, card: int | None, suit: int | None) -> Iterator[int]:
+def _subjects(cards: Cards, act: int | None, card: int | None, suit: int | None) -> Iterator[int]:
     ranks = sorted(cards.ranks)
     if cards == Cards():
         yield from () if card is None else (card,)

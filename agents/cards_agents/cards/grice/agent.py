@@ -79,7 +79,7 @@ class GriceBot(Searcher):
         hops, routes = self.task.world.hops, self.routes
         new = games[routes[games, 0] < 0]
         routes[new] = self.openings[here[new]]
-        told = self.hearing.since[games] > 0
+        told = (self.hearing.since[games] > 0) | (self.denied[games] < 1).any(1)
         replan(games[told], routes, here, self.beliefs, hops, np.zeros(self.task.regions, np.int64))
         here, beliefs = here[games], self.beliefs[games]
         goals = routes[games, (np.take_along_axis(beliefs, routes[games], 1) > 0).argmax(1)]

@@ -1,1 +1,1 @@
-"""The one reader of English for Cards, the maze and SixCards: tokens, then mentions, clauses and statements."""
+"""The one reader of English for Cards, the maze and SixCards: tokens, senses, mentions, clauses and statements."""

@@ -20,7 +20,7 @@ def _rules(*rules: tuple[str | None, str]) -> Rules:
 
 
 QUESTION = pattern("""
-    {ask mark} | ^{is}{not}?{it the here cards} | ^{you} ({have}?{searched found} | {at approx})
+    ^(?!{said}) .*{ask mark} | ^{is}{not}?{it the here cards you place} | ^{you} ({have}?{searched found} | {at approx})
     | ^{the}?{place}{or}{the}?{place}$
 """)
 ASKED = _rules(
@@ -31,24 +31,29 @@ ASKED = _rules(
     (AT, ""),
 )
 ABOUT_PLACES = _rules(
-    (None, "{unclear} | {unsure}.*{place} | {place}{to}{go} | (?=.*{yet}) .*{searched empty not}"),
+    (None, "{unclear} | {unsure}.*{place} | {place}{to}{go} | (?=.*{yet}) .*{searched empty not you}"),
+    (None, "{number one} {unit unknown}* {from} {the}? {place}"),  # a count that was not understood
     (None, "{not}.*{avoid empty searched except not} | {searched empty not}.*{except}"),
+    (GOING, "{place}{fetching}"),
     (NOT_AT, "{avoid except}"),
     (SEARCHED, "{empty} | {not}{found}{the}?{it cards} | {searched}.*{no}$"),
     (None, "{i}{is}{not} | {will}{not} | {not}{doing will found} | {you}{is have did} | {have did}{not}{go get}"),
     (None, "{not}{the}?{unknown idiom}.*{place} | {place}{is}{not}{the}?{unknown} | ^{no}{place}"),
     (NOT_AT, "{not}.*{place} | {place}.*{not no}(?!{the}?{unknown idiom}) | {no}{cards}"),
-    (AT, "{found}{the}?{it cards} | {it cards}{will}?{is} | {have}{it} | {meet} | {place}{have}{the}?{it cards}"),
+    (AT, "{found}{the}?{it cards} | {it cards}{will}?{is} | {have}{the}?{it} | {meet} | {place}{have}{the}?{it cards}"),
+    (AT, "{i}{is}{at}{it}"),
     (SEARCHED, "{searched} | {did}{the}?{place}"),
     (GOING, "{will doing fetching} | {i lets}{go get do have need}"),
     (AM_AT, "{i}{is} | {is}{i} | ^{i}{at the}*{place} | {lets}{is} | ^{is}{at} | ^{own} | {place}{own here}$"),
     (None, "{get do need} | {i you}{unknown idiom}"),
     (AT, "{go found said think maybe}"),
+    (None, "{you}"),
     (BARE, ""),
 )
 ABOUT_CARDS = _rules(
     (None, "{unsure unclear not no avoid except empty} | ^{you}(?!.*{mark})(?!{have}?{found})"),
     (ASKS, "{need}"),
+    (None, "{will lets}{unknown}"),
     (FETCH, "{i will}.*{get fetching collect go doing} | {fetching will} | {doing}{to}"),
     (COLLECT, "{lets collect}"),
     (AT, "{found} | {is}{here}"),
@@ -66,7 +71,7 @@ BREAK = pattern(
     (?P<link> {comma stop and fix retract}+ | (?<={mark}) (?!{mark}) {comma stop and fix retract}* )
     | (?<={empty searched}) (?<={place is}.) (?={the}?{place}ENDING)
     | (?<={yes}) | (?= {i you lets will go meet ask doing yes} | {it}{is} | {the}{it cards}{is} )
-    | (?P<weak> (?= {is}{it here} | {do}{not}(?!{have}) | {cards}
+    | (?P<weak> (?= (?<!{it cards i you}){is}{it here} | {do}{not}(?!{have}) | {cards}
         | {not no empty avoid except searched found} {it is at to the go approx think i}* {place} (?!ENDING) ) )
 """,
     ENDING="{is}?{empty searched}",

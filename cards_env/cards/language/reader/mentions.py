@@ -5,76 +5,17 @@ from typing import Any, NamedTuple
 
 from cards_env.cards.language.formula import BOARD, Formula
 from cards_env.cards.language.reader.places import AXES, Place
+from cards_env.cards.language.reader.senses import with_senses
 from cards_env.cards.language.reader.tokens import pattern, tag, tokens
 
 PLACE, CARDS, UNCLEAR = map(tag, ("place", "cards", "unclear"))
 WAYS = {"top": (-1, 0), "bottom": (1, 0), "left": (0, -1), "right": (0, 1)}
 
-DIRECTION = "vertical horizontal middle left right mid"
-PLACE_NOUN = "part corner wall row column"
-LEADS_TO_PLACE = "at to go meet doing searched avoid except approx precise from get"
-# A word with several senses gets its tag from its neighbours. The rules apply in order, each to its last tag.
-SENSES = [
-    (name, pattern(rule))
-    for name, rule in [
-        ("right", "(?<={vertical the}) {right_now}"),
-        ("now", "{right_now}"),
-        (
-            "own",
-            "{now} (?={at approx}) (?:(?<=^.)|(?<={comma stop}.)) | (?<={vertical horizontal left right middle}) {now} $",
-        ),
-        ("skip", "{now}"),
-        ("found", "(?<={i}) {left} (?={the}?{it card number rank})"),
-        ("part", "{region} (?!{number})"),
-        ("row", "{r} (?={number})"),
-        ("is", "{r}"),
-        ("column", "(?<!{the}) {letter} (?={number})"),
-        ("initial", "(?<={number rank of}) {letter}"),
-        ("named", "(?<={the}) {letter u}"),
-        ("you", "{u}"),
-        ("number", "{one} (?={unit square row column above from} | {to}?{the}?{up left right vertical horizontal})"),
-        ("number", "(?<={row column up}) {one}"),
-        ("rank", "{a} (?={to dash}{number} | {of}{suit} | {comma}?{number}{comma number}) | (?<={suit}) {a} $"),
-        ("the", "{a}"),
-        ("card", "(?<={the have get found need fetching and dash to}) {card_or_word} (?!{i you it the})"),
-        ("card", "{card_or_word} (?={is at number row dash to card mark fetching have and} | {comma}{card})"),
-        ("card", f"{{card_or_word}} (?={{{DIRECTION} up}}) | (?<={{is}}) {{card_or_word}} $"),
-        ("skip", "{card_or_word}"),
-        ("yes", "^ {rank} $"),  # "k"
-        ("named", f"(?<={{{LEADS_TO_PLACE} of not is}}{{the}}) {{square common}} (?!{{number unknown above}})"),
-        ("named", "^ {square common} $ | (?<=^{the}) {common} (?!{unknown})"),
-        ("named", "(?<=^{the}) {square} (?={is}{searched empty})"),
-        ("unit", "{square}"),
-        ("part", "{common}"),
-        ("vertical", "{up} (?={and}?{at to}?{the}?{left right horizontal middle mid}) (?<!{number unit row}.)"),
-        ("skip", "(?<!{number unit row}) {up} (?={at to approx}{the}?{vertical named})"),
-        ("vertical", "(?<={go doing is not}) {up} (?!{number unknown the to}) | ^ {up} (?={here stop}*$)"),
-        ("vertical", "(?<={left right horizontal part}) {up} (?!{number unknown})"),
-        # "right in the middle", "right, let's go", "top left, right?"
-        ("skip", "(?<!{vertical the middle mid precise number unit go}) {right} (?={at here above approx precise})"),
-        (
-            "yes",
-            "^ {right} (?={comma stop}*{i you it lets will yes no ask doing go found fix idiom unknown not empty})",
-        ),
-        ("yes", "^ {right} (?={comma stop}+ (?!{stop}) .)"),
-        ("skip", "{comma} (?={right}{mark})"),
-        ("skip", "(?<={skip left right horizontal corner part}) {right} (?={mark})"),
-        # "the middle of the night"
-        ("idiom", "(?<!{vertical horizontal left right}) {vertical middle} (?={of}{the}?{unknown doing it})"),
-    ]
-]
-# A direction on its own is a place only where a place is expected: not in "I left", "3 left" or "top banana".
-ALONE = pattern(
-    f"(?<!{{{DIRECTION} up}}) {{vertical left right mid}} (?!{{{DIRECTION} up {PLACE_NOUN} of unit named}})"
-)
-EXPECTED = pattern(f"{{{LEADS_TO_PLACE}}} {{the}}? $ | {{number}} {{unit row column}}? $")
-OTHER_SENSE_AFTER = pattern("({unknown i you have idiom here one unit} | {empty} | {part corner vertical}{is}) $")
-OTHER_SENSE_BEFORE = pattern("{unknown the} | {it}(?!{is})")
-
 RANKS = "{number rank} (?: (?: {comma}? {and or}? | {to dash} ) {the}? {number rank} )*"
-RANKS_ALONE = RANKS + "(?! {unit row column above from idiom left right up unknown} )"
+RANKS_ALONE = RANKS + "(?! {unit row column above across from idiom left right up unknown} | {it}(?!{is}) )"
 STEP = """
-    {number} {unit row column}? (?: {to at}? {the}? {left right horizontal vertical up above} | (?={from}) )
+    {number} {unit row column}? (?: {to at}? {the}? {left right horizontal vertical up above across}
+        | (?={from} (?!{the}?{vertical}{left right horizontal})) )
     | (?<!{vertical}) {up left right} {number} {unit row column}? (?!{comma}?{number})
 """
 PIECES = {  # of a place
@@ -83,19 +24,21 @@ PIECES = {  # of a place
     "step": STEP,
     "nth": "{ordinal} {row column unit one} (?: {up}? {from} {the}? {vertical horizontal left right} )?",
     "beside": "{above} | {vertical horizontal left right} {of} (?= {the}? (?:{vertical}{left right} | {row number}) )",
-    "word": f"{{{DIRECTION} corner wall entrance approx precise named learned}} {{row column}}?",
+    "word": "{vertical horizontal middle left right mid corner wall entrance approx precise named learned}"
+    "{row column}?",
 }
 PIECE = pattern("|".join(f"(?P<{name}> {rule})" for name, rule in PIECES.items()))
 MENTION = pattern(
     """
     (?P<regions> {region} {number} (?: {comma}? {and or}? {region}? {number} )* )
-    | (?P<square> (?<={at card suit to}) {number} {comma}? {number} (?! {number unit to dash suit} | {of}{suit} )
+    | (?P<square> (?<={at card rank suit to}) {number} {comma}? {number} (?! {number unit to dash suit} | {of}{suit} )
         (?<!{suit}{number}{number}) (?! {comma}{number} (?:{comma}{number}|$) ) )
     | (?P<cards> {card number rank} {to dash} {the}? {card} | {card} (?: {to dash} {number rank} (?!{comma}{number}) )?
         | RANKS (?: {of at}? {the}? {suit} | {of}? {initial} )
         | {suit} (?: {comma from}? {the}? RANKS_ALONE {up}? )?
         | (?= {number rank}{to dash}{the}?{number rank} ) RANKS_ALONE
-        | (?<={the have need get found fetching}) (?! {number}{comma}{number} (?<!{have}...) ) RANKS_ALONE
+        | (?<={the have need get found fetching}) (?! {number}{comma}{number} (?<!{have}...) | {rank}{number} )
+            RANKS_ALONE
         | {rank} | (?<!{row column number}) {number} (?= {is mark} | {at}{number row the} ) )
     | (?P<places> PIECE (?: JOINT PIECE )* {part unit}* (?: {of} {the}? {board} )? )
     """,
@@ -103,17 +46,16 @@ MENTION = pattern(
     RANKS=RANKS,
     PIECE="|".join(PIECES.values()),
     JOINT="GLUE* | {comma and} GLUE* (?={row column axis}{number} | {ordinal} | STEP) | {and}{to}{the}"
-    "| {comma stop}* {go}? (?=STEP)",
+    "| {comma stop and}* {go}? (?=STEP)",
     GLUE="{at to of from the part unit board dash}",
     STEP=STEP,
 )
 LINE = pattern("{row column}")
 RANGE, PLURAL_COUNT = pattern("{to dash}"), pattern("(?<!{the}) {number}{suit}")
 OPEN_RANGE, PART_OF, PREPOSITION = pattern("{from up}"), pattern("{of at}"), pattern("{at}")
-CARD, SUIT, INITIAL, ROW, COLUMN, AXIS, NAMED, SKIP, IDIOM = map(
-    tag, ("card", "suit", "initial", "row", "column", "axis", "named", "skip", "idiom")
-)
+CARD, SUIT, INITIAL, ROW, COLUMN, AXIS, NAMED = map(tag, ("card", "suit", "initial", "row", "column", "axis", "named"))
 RANK_TAGS, NUMBER = tag("number") + tag("rank"), tag("number")
+ACROSS = tag("across")
 RUN_LENGTH = 6
 MANNERS = {"corner", "wall", "entrance", "approx", "precise"}  # literals that are no place by themselves
 
@@ -127,7 +69,7 @@ class Cards(NamedTuple):
 
 def mentions(text: str, learned: Mapping[str, Formula] | None = None) -> tuple[str, list[Any]]:
     """A text's tags and values, in which each `Place` and each `Cards` is one token."""
-    tags, values = _senses(*tokens(text, learned))
+    tags, values = with_senses(*tokens(text, learned))
     new_tags, new_values, start = "", [], 0
     for found in MENTION.finditer(tags):
         begin, end = found.span()
@@ -143,28 +85,6 @@ def mentions(text: str, learned: Mapping[str, Formula] | None = None) -> tuple[s
         new_values += values[start:begin] + items
         start = end
     return new_tags + tags[start:], new_values + values[start:]
-
-
-def _senses(tags: str, values: list[Any]) -> tuple[str, list[Any]]:
-    if AMBIGUOUS.search(tags):
-        for name, rule in SENSES:
-            if rule.search(tags):
-                tags = rule.sub(tag(name), tags)
-    if SKIP in tags:
-        tags, values = tags.replace(SKIP, ""), [value for each, value in zip(tags, values, strict=True) if each != SKIP]
-    for found in ALONE.finditer(tags):
-        place = found.start()
-        if EXPECTED.search(tags, max(place - 2, 0), place):
-            continue
-        is_verb_or_rest = values[place] in AXES[1] and OTHER_SENSE_AFTER.search(tags, max(place - 2, 0), place)
-        if is_verb_or_rest or OTHER_SENSE_BEFORE.match(tags, place + 1):
-            tags = tags[:place] + IDIOM + tags[place + 1 :]
-    return tags, values
-
-
-AMBIGUOUS = pattern(
-    "{r letter u one a card_or_word square common up right right_now now region} | {i}{left} | {vertical middle}{of} | ^{rank}$"
-)
 
 
 def _cards(tags: str, values: list[Any], begin: int, end: int) -> Cards | None:
@@ -205,7 +125,8 @@ def _places(tags: str, values: list[Any], begin: int, end: int) -> list[Place | 
             piece = Place()  # "the top left room" is at the board's top left
         elif piece.directions and places[-1].domain != BOARD and PREPOSITION.search(tags, last, start):
             places[-1] = places[-1]._replace(domain=BOARD)  # and so is "the room at the top left"
-        if joined := places[-1].joined(piece):
+        is_repeat = start == last and len(places[-1].directions) == 2 and piece.directions
+        if not is_repeat and (joined := places[-1].joined(piece)):
             places[-1] = joined
         else:
             places.append(piece)
@@ -231,7 +152,8 @@ def _piece(kind: str | None, tags: str, said: list[Any]) -> Place:
         return _nth(int(way in AXES[1] if way else tags[1] == COLUMN), said[0], way)
     if kind == "beside":
         return Place(frozenset(["beside"]), steps=_steps(way, 1))
-    return Place(steps=_steps(way, said[tags.index(NUMBER)]))
+    count = said[tags.index(NUMBER)]
+    return Place(frozenset(["across"]), steps=(0, count)) if ACROSS in tags else Place(steps=_steps(way, count))
 
 
 def _steps(way: str | None, count: int) -> tuple[int, int]:
@@ -246,6 +168,10 @@ def _nth(axis: int, number: int, side: str | None) -> Place:
 
 
 def _settled(place: Place) -> Place | None:
+    if "across" in place.literals and place.steps:  # away from the side that it is counted from
+        down, across = place.steps
+        steps = down, -across if "right" in place.literals else across
+        place = place._replace(literals=place.literals - {"across"}, steps=steps)
     if "beside" in place.literals:  # one step from a square or a corner, and otherwise only near
         is_point = len(place.directions - {"middle"}) == 2 or None not in (place.row, place.column)
         place = place._replace(literals=place.literals - {"beside"})

@@ -3,7 +3,7 @@
 A clause may change the one before it, as in "top left, nothing there" and "left, sorry, right".
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from cards_env.cards.language.formula import Formula
@@ -31,15 +31,17 @@ from cards_env.cards.language.reader.clauses import (
 )
 from cards_env.cards.language.reader.mentions import PLACE, Cards, mentions
 from cards_env.cards.language.reader.places import Place
-from cards_env.cards.language.reader.tokens import pattern, tag
+from cards_env.cards.language.reader.tokens import UNKNOWN, pattern, tag
 
 FOUND_IT = pattern("(?!.*{not ask mark unsure you will need lets}) .* ({found}{the}?{it cards} | {it cards}{is}{here})")
 NOTHING_THERE = pattern("(?!.*{yet ask mark unsure}) (.*{empty} | .*{not}({here it found} | {at}{here} | $) | {no}$)")
 NOTHING_HERE, ALL_DONE = pattern("{empty} | {not}{at}?{here}"), pattern("{i have is it}* {searched} {it here}? $")
 ONLY_PLACES, I_AM_HERE = pattern("{the at place listed}+ $"), pattern("{i}{is}{here}? $")
+IS_WRONG, IS_BUSY = pattern("{no avoid}$"), pattern("({i}{is})? {doing} {approx here}? $")
 HEDGE, ALTERNATIVES, ANSWER = pattern("{maybe unsure}"), pattern("{or}"), pattern("({yes}+ | {no}+) {idiom}? $")
 PRONOUN, SHARES_WORK = pattern("{get have fetching found is need}{it} | {it}{is at}"), pattern("{you}{go}")
-FIX, RETRACT, SAID, YES_TAG, NO_TAG = map(tag, ("fix", "retract", "said", "yes", "no"))
+FIX, RETRACT, SAID, YES_TAG, NO_TAG, HERE = map(tag, ("fix", "retract", "said", "yes", "no", "here"))
+THE_CARD = tag("the") + tag("it")  # "a card" is not the one being talked about
 
 
 class Statement(NamedTuple):
@@ -58,6 +60,15 @@ def read(text: str, learned: Mapping[str, Formula] | None = None) -> tuple[State
     return discourse.statements()
 
 
+def _pronoun(tags: str) -> Cards | None:
+    return Cards() if PRONOUN.search(tags) and THE_CARD not in tags else None
+
+
+def _is_one_side(place: Place) -> bool:
+    is_side = len(place.literals) == 1 and bool(place.directions - {"middle"})
+    return is_side and not (place.is_counted or place.on_edge)
+
+
 class _Discourse:
     """The statements so far. `last` holds those of the latest clause that made any, which the next may change."""
 
@@ -74,8 +85,16 @@ class _Discourse:
             self.is_correcting = self.has_corrected = True
         if clause.places:
             self._add_places(clause)
-        elif clause.tags and not self._comments(clause):
+        elif not clause.tags:
+            self._end_with_correction()
+        elif not self._comments(clause):
             self._add_placeless(clause)
+
+    def _end_with_correction(self) -> None:
+        """In "top left, bottom right I mean", the mark of a correction comes last."""
+        if self.is_correcting and self.last and self.last[-1].place and self.last[-1].act in (BARE, AT):
+            kept = [each for each in self.earlier if not each.place or each.act not in (BARE, AT)]
+            self.earlier, self.last = kept, self.last[-1:]
 
     def statements(self) -> tuple[Statement, ...]:
         found = []
@@ -106,12 +125,12 @@ class _Discourse:
     def _comments(self, clause: Clause) -> bool:
         """Whether a clause with no place only speaks of the place before it."""
         tags = clause.tags
-        if tags == NO_TAG and self.last:
+        if IS_WRONG.match(tags) and self.last:
             self.is_correcting = self.has_corrected = True
             return self._turn(NOT_AT, BARE, AT, ASKS)
         if FOUND_IT.match(tags):
             self.has_found = not clause.cards or clause.cards[0].ranks == (1,)
-            return self._turn(AT, SEARCHED, BARE) and not clause.cards
+            return self._turn(AT, SEARCHED, BARE, *[GOING] * tags.endswith(HERE)) and not clause.cards
         if NOTHING_THERE.match(tags) and not clause.cards:
             if not NOTHING_HERE.search(tags):
                 return self._turn(NOT_AT, BARE, ASKS, *[AT] * self.is_correcting)
@@ -121,12 +140,14 @@ class _Discourse:
             self.lead = SEARCHED
         elif I_AM_HERE.match(tags) and not self._turn(AM_AT, BARE):
             self.lead = AM_AT
+        elif IS_BUSY.match(tags) and not self.has_found:  # "top left, searching"
+            self._turn(AM_AT, BARE)
         return False
 
     def _add_places(self, clause: Clause) -> None:
         tags, before = clause.tags, self.last[-1] if self.last else None
         act, about = clause.act(ABOUT_PLACES), None
-        cards: Sequence[Cards | None] = clause.cards or [Cards() if PRONOUN.search(tags) else None]
+        cards: list[Cards | None] = [*clause.cards] or [_pronoun(tags)]
         if QUESTION.search(tags):
             act, about = ASKS, clause.act(ASKED)
         elif clause.cards and act in (BARE, GOING) and clause.act(ABOUT_CARDS) in (HOLD, FETCH):
@@ -136,6 +157,8 @@ class _Discourse:
             act = None
         elif before and tags == NO_TAG + PLACE:  # "left no right"
             act, self.is_correcting = BARE, True
+        elif act == BARE and UNKNOWN in tags and all(map(_is_one_side, clause.places)):
+            act = None  # "the bottom is hopeless": too little is understood
         if before and before.place:
             if self.is_correcting and self._corrects(before, clause, act):
                 return
@@ -143,6 +166,8 @@ class _Discourse:
                 return
         elif before and before.cards and not clause.cards and {act, before.act} <= {BARE, AT}:
             cards, self.last, act = [each.cards for each in self.last], [], AT  # "found the 7h, it's at the top"
+        elif before and before.cards and before.act == AT and act == AM_AT:  # "7h is here, I'm at the top"
+            self.last = [each._replace(place=clause.places[0]) for each in self.last]
         if act == BARE and self.lead and ONLY_PLACES.match(tags):
             act = self.lead
         is_sure = not (HEDGE.search(tags) or (act in (AT, BARE) and ALTERNATIVES.search(tags)))
@@ -171,7 +196,9 @@ class _Discourse:
         joined = before.place.joined(clause.places[0])
         if joined and before.act in (BARE, AT, AM_AT, GOING):
             self.last[-1] = before._replace(place=joined)
-        elif before.act in (SEARCHED, GOING, AM_AT) and clause.link in (COMMA, AND) and ONLY_PLACES.match(clause.tags):
+        elif ONLY_PLACES.match(clause.tags) and (
+            AND in clause.link or (clause.link == COMMA and before.act in (SEARCHED, GOING, AM_AT))
+        ):
             self.last += [before._replace(place=place) for place in clause.places]
         else:
             return False

@@ -14,9 +14,9 @@ from string import ascii_lowercase
 from typing import Any
 
 LONGEST = 2000  # characters read of a text, which is more than the channel carries
-WORD = re.compile(r"\d+(?:st|nd|rd|th|[cdhs])\b|\d+|[^\W\d_]+|[,.;!?*/&+@♣♧♦♢♥♡♠♤-]")
+WORD = re.compile(r"\d+(?:st|nd|rd|th|[cdhs])\b|\d+|[^\W\d_]+|[,.;!?*/&+@%♣♧♦♢♥♡♠♤-]")
 MARKS = str.maketrans({"'": None, "’": None, "\n": ".", "–": "-", "—": ",", "…": "."})
-NEEDLESS = re.compile(r"(?<=[a-z]{2})-(?=[a-z]{2})|\*+(?=\w[^*]*\w\*)|(?<=\w)\*+")  # in top-left, and in **top**
+NEEDLESS = re.compile(r"(?<=[a-z]{2})-(?=[a-z]{2})|\*+(\w[^*]*)\*+")  # in top-left, and in **top**
 SHORT_IS = re.compile(r"['’]s\b(?<!let..)")
 STRETCHED = re.compile(r"([a-z])\1\1+")
 SHORT_FORMS = {
@@ -35,7 +35,7 @@ OFTEN_MISTYPED = (
     "west", "column", "row", "squares", "hearts", "diamonds", "clubs", "spades", "queen", "king", "jack", "nothing",
     "empty", "searched", "checked", "checking", "searching", "heading", "going", "found", "have", "where", "collect",
     "sorry", "already", "actually", "not", "dont", "card", "side", "anywhere", "cleared", "finished", "avoid", "its",
-    "east",
+    "east", "topleft", "topright", "bottomleft", "bottomright", "northeast", "northwest", "southeast", "southwest",
 )  # fmt: skip
 NOT_SLIPS = frozenset((
     "hears", "heats", "cubs", "fond", "fund", "muddle", "noting", "hearing", "healing", "heating", "hearth", "coroner",
@@ -79,7 +79,7 @@ def words(text: str) -> list[str]:
     text = SHORT_IS.sub(" is", text).translate(MARKS).replace(" - ", ",")
     spellings = _spellings()
     found: list[str] = []
-    for word in WORD.findall(NEEDLESS.sub(" ", text) if "-" in text or "*" in text else text):
+    for word in WORD.findall(NEEDLESS.sub(r" \1 ", text) if "-" in text or "*" in text else text):
         found += spellings.get(word) or spellings.get(STRETCHED.sub(r"\1", word)) or (word,)
     return found
 
@@ -152,6 +152,7 @@ def _choices(slot: str) -> list[str]:
 
 @cache
 def _spellings() -> dict[str, tuple[str, ...]]:
+    known: dict[str, tuple[str, ...]]
     known = {word: (word,) for word in NOT_SLIPS.union(*(phrase for phrase, _ in _entries()))}
     known |= {short: tuple(full.split()) for short, full in SHORT_FORMS.items()}
     return {slip: known[word] for word in reversed(OFTEN_MISTYPED) for slip in _slips(word)} | known
