@@ -41,7 +41,8 @@ def row(name: str, rules: cards_env.Rules) -> str:
     total = {key: sum(each[key].sum() for each in counts) for key in counts[0]}
     shares = [f"{100 * total[top] / total[of]:.1f}" if total[of] else "–" for _, top, of in rules.game.talk_shares]
     moves = "{:.1f} [{:.1f}, {:.1f}]".format(*average(rules.moves, limits=(1, rules.max_cycles)))
-    return f"| {name} | {100 * rules.success.mean():.1f} | {moves} | {total['statements'] / DEALS:.1f} | {' | '.join(shares)} |"
+    cells = name, f"{100 * rules.success.mean():.1f}", moves, f"{total['statements'] / DEALS:.1f}", *shares
+    return f"| {' | '.join(cells)} |"
 
 
 teams = {

@@ -2,7 +2,6 @@
 
 import numpy as np
 from gymnasium import spaces
-from PIL import Image, ImageDraw
 
 from cards_env import Game, Rules
 from cards_env.errors import whole_number
@@ -16,6 +15,7 @@ class SignalGame(Game):
     seats = (SENDER, RECEIVER)
     turns = ((SENDER,), (RECEIVER,))
     max_cycles = 1
+    outcome = "success"
 
     def __init__(self, name: str, states: int) -> None:
         self.name = name
@@ -32,42 +32,31 @@ class SignalGame(Game):
 class SignalRules(Rules):
     """An example plug-in: one state, one signal, one guess."""
 
-    def __init__(self, name: str, num_envs: int, channel: str, *, states: int = 4) -> None:
-        super().__init__(SignalGame(name, states), num_envs, channel)
+    def __init__(self, name: str, num_envs: int, *, states: int = 4) -> None:
+        super().__init__(SignalGame(name, states), num_envs)
         self.sender, self.receiver = self.observations[SENDER], self.observations[RECEIVER]
-        self.noise = np.zeros(num_envs, np.int64)  # the signal that a scrambled channel delivers
         self.one_hot = np.eye(states + 1, dtype=np.uint8)[:, 1:]  # row 0 is silence
 
     def deal(self, games: np.ndarray, key: int, numbers: np.ndarray) -> None:
+        for array in (*self.receiver.values(), *self.status):
+            array[games] = 0
         for game in games:
-            rng = np.random.default_rng([key, numbers[game]])
-            self.secret[game], self.noise[game] = rng.integers(self.game.secrets, size=2)
+            self.secret[game] = np.random.default_rng([key, numbers[game]]).integers(self.game.secrets)
         self.sender["observation"][games] = self.one_hot[1 + self.secret[games]]
         self.sender["my_turn"][games] = 1
-        for array in (*self.receiver.values(), self.reward, self.success, self.terminated, self.moves):
-            array[games] = 0
 
     def step(self, live: np.ndarray) -> None:
-        sends, guesses = (live & (seen["my_turn"][:, 0] > 0) for seen in (self.sender, self.receiver))
-        if self.channel != "muted":
-            signals = self.actions[SENDER] if self.channel == "open" else self.noise
-            self.receiver["observation"][sends] = self.one_hot[1 + signals[sends]]
-        self.sender["my_turn"][sends], self.receiver["my_turn"][sends] = 0, 1
+        self.sent, guesses = (live & (seen["my_turn"][:, 0] > 0) for seen in (self.sender, self.receiver))
+        self.sender["my_turn"][self.sent], self.receiver["my_turn"][self.sent] = 0, 1
         self.reward[guesses] = self.success[guesses] = (self.actions[RECEIVER] == self.secret)[guesses]
         self.terminated[guesses], self.moves[guesses], self.receiver["my_turn"][guesses] = True, 1, 0
 
     def spoken(self) -> dict[str, np.ndarray]:
-        return {SENDER: (1 + self.actions[SENDER][:, None]) * self.receiver["my_turn"]}
+        return {SENDER: 1 + self.actions[SENDER][:, None]}
 
     def overhear(self, seat: str, messages: np.ndarray) -> None:
-        waiting = self.receiver["my_turn"][:, 0] > 0
-        self.receiver["observation"][waiting] = self.one_hot[messages[waiting, 0]]
+        self.receiver["observation"][self.sent] = self.one_hot[messages[self.sent, 0]]
 
     def draw_text(self, index: int) -> str:
         guess = f", guess {self.actions[RECEIVER][index]}" if self.terminated[index] else ""
         return f"state {self.secret[index]}{guess}"
-
-    def draw_picture(self, index: int, beliefs: dict[str, np.ndarray] | None = None) -> Image.Image:
-        image = Image.new("RGB", (240, 48), "white")
-        ImageDraw.Draw(image).text((12, 12), self.draw_text(index), "black", font_size=20)
-        return image
