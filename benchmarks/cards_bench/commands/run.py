@@ -46,6 +46,7 @@ def run(
     The same command resumes a run that was stopped. The exit status is 1 if any team failed.
     """
     from cards_bench import read_run
+    from cards_bench.analysis.caveats import failures_by_agent
     from cards_bench.analysis.terminal import print_results
     from cards_bench.running.choosing import choose_suite
     from cards_bench.runs import run_suite
@@ -62,8 +63,8 @@ def run(
     print_results(results)
     print(printable(f"The rows are in {folder}. For the full report: cards-bench report {shlex.quote(str(folder))}"))
     if failures := results.manifest["failures"]:
-        for failure in failures:
-            print(printable(f"FAILED {failure['setting']} {failure['team']}: {failure['error']}"), file=sys.stderr)
+        for sentence, _ in failures_by_agent(results.manifest):
+            print(printable(f"FAILED: {sentence}"), file=sys.stderr)
         advice = f"Any tracebacks are in {folder / 'run.json'}. `cards-bench check AGENT` says what to mend."
         print(printable(f"Failed teams: {len(failures)}. {advice}"), file=sys.stderr)
         raise typer.Exit(1)

@@ -1,5 +1,6 @@
 """Tasks on this machine's cores through joblib, or on a Dask cluster."""
 
+import logging
 import os
 import sys
 import threading
@@ -16,6 +17,7 @@ from threadpoolctl import threadpool_limits
 from cards_bench.running import agent_process
 from cards_env import InputError
 from cards_env.errors import whole_number
+from cards_env.files import notices
 
 MAX_JOBS = 1024
 CONNECT_WITHIN = 10  # seconds
@@ -80,6 +82,7 @@ def _start_worker() -> None:
     It has no public setting for this. A test fails if the private one changes.
     """
     process_executor._MAX_MEMORY_LEAK_SIZE = LEAK_BYTES
+    logging.getLogger(notices.__name__).setLevel(logging.ERROR)  # the run's own process has already given them
     agent_process.exit_with_parent()
 
 

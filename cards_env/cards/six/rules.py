@@ -166,10 +166,14 @@ class SixCardsRules(CompiledRules):
         return self.scene(index, seat).text()
 
     def draw_picture(self, index: int, beliefs: Arrays | None = None) -> "Image":
-        return self.scene(index).picture()
+        from cards_env.cards.six.views.picture import draw_picture
+
+        return draw_picture(self.scene(index))
 
     def draw_seat_picture(self, index: int, seat: str) -> "Image":
-        return self.scene(index, seat).picture()
+        from cards_env.cards.six.views.picture import draw_picture
+
+        return draw_picture(self.scene(index, seat))
 
 
 def _fixed_board(given: StrPath | Board) -> Board:

@@ -1,7 +1,6 @@
 """One moment of a SixCards game, as a spectator or one player knows it."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,9 +8,6 @@ from cards_env.cards.six.deck import subject_name
 from cards_env.cards.six.game import EMPTY, FACE_DOWN, FACE_UP, SEATS, UNSEEN, WALL, SixCardsGame
 from cards_env.files.storage import Arrays
 from cards_env.text import decode
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
 
 MARKS = {WALL: "###", UNSEEN: " ~ ", EMPTY: " . ", FACE_DOWN: " ? "}
 
@@ -49,11 +45,6 @@ class Scene:
             squares, explored, [square_of(game, own) for own in seen], [game.cards_held(own) for own in seen],
             proposals, speech, status, game.hand,
         )  # fmt: skip
-
-    def picture(self) -> "Image":
-        from cards_env.cards.six.views.picture import draw_picture
-
-        return draw_picture(self)
 
     def text(self) -> str:
         marks, lines = {}, []
