@@ -81,6 +81,7 @@ register(
 register(
     "SixCards-v0",
     "cards_env.cards.six.rules:SixCardsRules",
+    features="cards_agents.six.features:six_cards_features",
     page="cards_env.cards.six.views.page:SixCardsPage",
     bound="cards_agents.six.telepathic:telepathic_moves",
     silent="cards_agents.solo:solo",

@@ -133,3 +133,17 @@ def test_a_picture_shows_a_face_to_a_spectator_and_a_back_to_a_player():
     for square, distance in zip(cards[distances > 0], distances[distances > 0], strict=True):
         assert commonest(images[0], square) in (picture.FACE, picture.UNREAD_FACE)
         assert commonest(images[1], square) == (picture.BACK if distance <= 3 else picture.FOG)
+
+
+def test_a_policy_is_shown_the_map_around_itself():
+    import torch
+
+    from cards_agents.six.features import REACH, SixCardsExtractor
+
+    game = (batch := make_batch("SixCards-v0", 8)).game
+    seen = batch.reset(0)[ME]
+    extractor = SixCardsExtractor(game.observation_space(ME), game.fields, (game.rows, game.columns))
+    features, side = extractor({"observation": torch.tensor(seen["observation"]).float()}).numpy(), 2 * REACH + 1
+    walls = features[:, : 5 * side**2].reshape(8, side, side, 5)[..., 0]
+    beside = walls[:, REACH + np.array([-1, 1, 0, 0]), REACH + np.array([0, 0, -1, 1])]  # up, down, left, right
+    assert (beside == 1 - seen["action_mask"][:, :4]).all() and features.shape[1] == extractor.features_dim
