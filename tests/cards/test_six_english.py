@@ -79,6 +79,7 @@ def test_every_wording_reads_back_exactly(act):
         ("7c is at 3,4. i'll grab it", "7C is at row 3, column 4; I will fetch 7C"),
         ("7c is not at 3,4 its at 3,5", "7C is at row 3, column 5"),
         ("7h is here, im at 3,4", "7H is at row 3, column 4; I am at row 3, column 4"),
+        ("7h top, 8h bottom, sorry", "7H is at top; 8H is at bottom"),
         ("ok", "yes"),
         ("ah ok", "yes"),
         ("sounds good!", "yes"),

@@ -45,8 +45,8 @@ MENTION = pattern(
     RANKS_ALONE=RANKS_ALONE,
     RANKS=RANKS,
     PIECE="|".join(PIECES.values()),
-    JOINT="GLUE* | {comma and} GLUE* (?={row column axis}{number} | {ordinal} | STEP) | {and}{to}{the}"
-    "| {comma stop and}* {go}? (?=STEP)",
+    JOINT="GLUE* | {comma and or} GLUE* (?={row column axis}{number} | {ordinal} | STEP) | {and}{to}{the}"
+    "| {comma stop and}* (?:{go}|{it}{is})? (?=STEP)",
     GLUE="{at to of from the part unit board dash}",
     STEP=STEP,
 )

@@ -10,9 +10,9 @@ LEADS_TO_PLACE = "at to go meet doing searched avoid except approx precise from 
 # For each ambiguous tag: the new tags, each with the rule that gives it. They apply in order.
 SENSES = {
     "right_now": [("right", "(?<={vertical the}) {right_now}"), ("now", "{right_now}")],
-    "now": [
-        ("own", "{now} (?={at approx the}) (?:(?<=^.) | (?<={comma stop}.))"),  # "still at the top", "top left now"
-        ("own", "(?<={vertical horizontal left right middle}) {now} $"),
+    "now": [  # "still at the top", "top left now"
+        ("own", f"{{now}} (?={{at approx the {DIRECTION}}}) ((?<=^.) | (?<={{comma stop}}.))"),
+        ("own", "(?<={vertical horizontal left right middle}) {now} (?={comma stop} | $)"),
         ("skip", "{now}"),
     ],
     "left": [("found", "(?<={i}) {left} (?={the}?{it card number rank})")],
@@ -62,7 +62,7 @@ SENSES = {
     "right": [  # "right in the middle", "right, let's go", "top left, right?"
         ("skip", "(?<!{vertical the middle mid precise number unit go}) {right} (?={at here above approx precise})"),
         ("yes", "^ {right} (?={i you it lets will yes no ask doing go found fix idiom unknown not})"),
-        ("yes", "^ {right} (?={comma stop}+ (?!{stop}) .)"),
+        ("yes", "(^ | (?<=^{yes})) {right} (?={comma stop}+ (?!{stop}) .)"),
         ("skip", "{comma} (?={right}{mark})"),
         ("skip", "(?<={skip left right horizontal corner part}) {right} (?={mark})"),
     ],

@@ -93,8 +93,9 @@ class _Discourse:
     def _end_with_correction(self) -> None:
         """In "top left, bottom right I mean", the mark of a correction comes last."""
         if self.is_correcting and self.last and self.last[-1].place and self.last[-1].act in (BARE, AT):
-            kept = [each for each in self.earlier if not each.place or each.act not in (BARE, AT)]
-            self.earlier, self.last = kept, self.last[-1:]
+            cards = self.last[-1].cards
+            kept = [each for each in self.earlier if each.act not in (BARE, AT) or each.cards not in (cards, Cards())]
+            self.earlier, self.last = kept, [each for each in self.last if each.place == self.last[-1].place]
 
     def statements(self) -> tuple[Statement, ...]:
         found = []

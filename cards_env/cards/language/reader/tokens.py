@@ -22,12 +22,13 @@ STRETCHED = re.compile(r"([a-z])\1\1+")
 SHORT_FORMS = {
     "im": "i am", "ive": "i have", "ill": "i will", "id": "i would", "its": "it is", "itz": "it is", "tis": "it is",
     "itll": "it will", "thats": "that is", "theres": "there is", "wheres": "where is", "whats": "what is",
-    "youre": "you are", "ur": "you are", "youve": "you have", "youll": "you will", "weve": "we have", "lets": "let us",
+    "youre": "you are", "youve": "you have", "youll": "you will", "weve": "we have", "lets": "let us",
     "cant": "can not", "cannot": "can not", "wont": "not", "aint": "is not", "dnt": "do not",
     **{f"{verb}nt": f"{verb} not" for verb in ("do", "does", "did", "is", "are", "was", "have", "has", "could")},
     "shouldnt": "not", "wouldnt": "not", "btm": "bottom", "bttm": "bottom", "botm": "bottom", "ctr": "center",
     "cntr": "center", "rt": "right", "rite": "right", "lft": "left", "lef": "left", "tp": "top", "teh": "the",
-    "nt": "not", "hav": "have", "fnd": "found", "chk": "check", "goin": "going", "crd": "card", "nuthin": "nothing",
+    "nt": "not", "rw": "row", "ment": "meant",
+    "hav": "have", "fnd": "found", "chk": "check", "goin": "going", "crd": "card", "nuthin": "nothing",
     **{f"{side}s": f"{side} is" for side in ("top", "bottom", "left", "right", "middle")},
 }  # fmt: skip
 OFTEN_MISTYPED = (
@@ -38,7 +39,7 @@ OFTEN_MISTYPED = (
     "east", "topleft", "topright", "bottomleft", "bottomright", "northeast", "northwest", "southeast", "southwest",
 )  # fmt: skip
 NOT_SLIPS = frozenset((
-    "hears", "heats", "cubs", "fond", "fund", "muddle", "noting", "hearing", "healing", "heating", "hearth", "coroner",
+    "hears", "heats", "cubs", "fond", "fund", "muddle", "hearing", "healing", "heating", "hearth", "coroner",
     "sides", "mouth", "cleaned", "gong", "stop", "were", "sit", "cheering", "button", "cater", "canter",
     "lover", "loser", "clues", "queer", "fount", "sooth",
 ))  # fmt: skip
