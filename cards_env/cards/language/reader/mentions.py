@@ -115,7 +115,7 @@ def _places(tags: str, values: list[Any], begin: int, end: int) -> list[Place | 
     for found in PIECE.finditer(tags, begin, end):
         start, kind, said = found.start(), found.lastgroup, values[found.start() : found.end()]
         piece = _piece(kind, found[0], said)
-        if kind == "step" and piece.steps == (0, 0):
+        if kind == "step" and piece.steps == (0, 0) and tags[start] == NUMBER:
             inward = said[0]  # "3 from the left" gets its way from the side that follows
         elif inward and piece.directions - {"middle"}:
             piece, inward = piece._replace(steps=_steps(said[0], -inward)), 0
