@@ -20,7 +20,7 @@ CLAIMS = {
     "ppo": PLAYERS | LISTENERS,
     "ppo-dialog": {place for place in PLAYERS if place[0] == "Cards-v0"},
     "solo": PLAYERS | {place for place in SEATS if place[0] == "SixCards-v0"},
-    "attentive": SPEAKERS | LISTENERS | DIALOGS,
+    **dict.fromkeys(["attentive", "lexicon"], SPEAKERS | LISTENERS | DIALOGS),
     **dict.fromkeys(["listenerbot", "dialogbot", "gricebot"], PLAYERS),
     **dict.fromkeys(["l0", "l1"], LISTENERS | (DIALOGS - SPEAKERS)),
     **dict.fromkeys(["s0", "s1"], SPEAKERS),

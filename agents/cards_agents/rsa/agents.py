@@ -1,24 +1,31 @@
-"""The RSA listeners and speakers as players of the reference games."""
+"""The RSA listeners and speakers as players of the reference games and the dialog games."""
 
+from abc import abstractmethod
 from pathlib import Path
 from typing import cast
 
 import numpy as np
 
+import cards_env
+from cards_agents.dialog.asking import ask
+from cards_agents.dialog.common_ground import evidence_of_reply, follow
 from cards_agents.rsa.attentive import evidence
 from cards_agents.rsa.attentive.meaning import AttentiveMeaning
-from cards_agents.rsa.checkpoints import SHIPPED, is_unfinished, open_listener, open_speaker
+from cards_agents.rsa.checkpoints import GAMES, SHIPPED, is_unfinished, open_listener, open_speaker
 from cards_env.agents import BatchAgent
 from cards_env.core.game import Game
 from cards_env.errors import CannotPlay
 from cards_env.files.checkpoint import read_manifest
 from cards_env.files.storage import Arrays
-from cards_env.reference import ReferenceGame, encode
+from cards_env.reference import DialogGame, ReferenceGame, encode
 from cards_env.reference.game import LISTENER, SPEAKER
 
 
 class _Player(BatchAgent):
-    """Listens through `open_listener(name)`, and speaks through `open_speaker(name)`."""
+    """Listens through `open_listener(name)`, and speaks through `open_speaker(name)`.
+
+    In a dialog game it never asks, and it replies to any question with another description.
+    """
 
     name: str
     seats: tuple[str, ...]
@@ -33,7 +40,9 @@ class _Player(BatchAgent):
             raise CannotPlay(f"{self.name} needs the text channel. Leave out the option symbols.")
         if seat not in self.seats:
             raise CannotPlay(f"{self.name} plays {self.seats[0]}, not {seat}.")
-        self.unfinished = checkpoint is not None and is_unfinished(read_manifest(checkpoint, game))
+        self.unfinished = False
+        if checkpoint is not None:  # it plays every game with its kind of object, whatever the options
+            self.unfinished = is_unfinished(read_manifest(checkpoint, cards_env.make_game(GAMES[game.kind])))
         self.folder = checkpoint or SHIPPED
         if seat == LISTENER:
             self.listener = open_listener(self.name, self.folder, [game.kind])
@@ -54,17 +63,28 @@ class _Player(BatchAgent):
         acting = live & (observations["my_turn"][:, 0] > 0)
         seen = {key: array[acting] for key, array in observations.items()}
         if acting.any() and self.seat == LISTENER:
-            texts, contexts = self.game.texts(seen), self.game.contexts(seen)
-            self.beliefs = np.full((len(live), contexts.shape[1]), 1 / contexts.shape[1])
-            self.beliefs[acting] = self.listener.listen(texts, contexts, self.rng)
-            self.cut[acting] += self.listener.meanings[self.game.kind].vocabulary.is_cut(texts)
-            actions = self.beliefs.argmax(axis=1)
+            self.beliefs = np.full((len(live), self.game.objects), 1 / self.game.objects)
+            self.beliefs[acting], questions = self._listen(seen)
+            self.cut[acting] += self.listener.is_cut(self.game.texts(seen), self.game.kind)
+            if not isinstance(self.game, DialogGame):
+                return self.beliefs.argmax(axis=1)
+            asking = np.array(list(map(bool, questions)))
+            actions[acting, 0] = np.where(asking, self.game.objects, self.beliefs[acting].argmax(axis=1))
+            actions[acting, 1:] = encode(questions)
         elif acting.any():
-            actions[acting] = encode(self.describe(self.game.contexts(seen), self.game.targets(seen)))
+            actions[acting] = encode(self._speak(seen))
         return actions
 
     def describe(self, contexts: np.ndarray, targets: np.ndarray) -> list[str]:
         return self.speaker.describe(contexts, targets, self.rng)
+
+    def _listen(self, seen: Arrays) -> tuple[np.ndarray, list[str]]:
+        """The beliefs, and for each round a question or an empty text."""
+        texts = self.game.texts(seen)
+        return self.listener.listen(texts, self.game.contexts(seen), self.rng), [""] * len(texts)
+
+    def _speak(self, seen: Arrays) -> list[str]:
+        return self.describe(self.game.contexts(seen), self.game.targets(seen))
 
 
 class L0(_Player):
@@ -91,14 +111,65 @@ class S1(_Player):
     name, seats = "s1", (SPEAKER,)
 
 
-class Attentive(_Player):
-    """Ours: a listener that ties words to cells, and a speaker that picks out the target in people's own phrases."""
+class Conversational(_Player):
+    """A player of both seats, which asks and answers in the dialog games. As listener it can judge messages."""
 
-    name, seats = "attentive", (SPEAKER, LISTENER)
+    seats = (SPEAKER, LISTENER)
+    confidence: float  # the power on its listener's belief that makes it as sure as it should be in a dialog game
+
+    def __init__(self, game: Game, seat: str, checkpoint: Path | None = None) -> None:
+        super().__init__(game, seat, checkpoint)
+        if isinstance(game, DialogGame) and seat == LISTENER:
+            self.speaker = open_speaker(self.name, self.folder, [game.kind])  # to word its questions
 
     def evidence(self, observations: Arrays) -> np.ndarray:
-        """Pr(message | target) up to a factor, (n, objects), for a batch of the listener's observations."""
-        return evidence.evidence(self._meaning, self.game.texts(observations), self.game.contexts(observations))
+        """Pr(message | target) up to a factor, (n, objects), for a batch of the listener's observations.
+
+        In a dialog game, the message is read as the answer to the latest question, if there is one.
+        """
+        self._check_judge()
+        texts, contexts = self.game.texts(observations), self.game.contexts(observations)
+        if not isinstance(self.game, DialogGame):
+            return self.judge(texts, contexts)
+        turns = zip(self.game.conversations(observations), self.game.questions_asked(observations), strict=True)
+        return evidence_of_reply(self.judge, [said[: 2 * asked] for said, asked in turns], texts, contexts)
+
+    @abstractmethod
+    def judge(self, texts: list[str], contexts: np.ndarray) -> np.ndarray:
+        """The same for descriptions that stand alone. A row is all ones if its text tells nothing."""
+
+    def _check_judge(self) -> None:
+        if self.seat != LISTENER:
+            raise AttributeError(f"{self.name} judges messages as {LISTENER}, not as {self.seat}.")
+
+    def _listen(self, seen: Arrays) -> tuple[np.ndarray, list[str]]:
+        if not isinstance(game := self.game, DialogGame):
+            return super()._listen(seen)
+        conversations = game.conversations(seen)
+        ground = follow(self.listener, conversations, game.contexts(seen))
+        beliefs = ground.belief(self.confidence)
+        costs = np.where(game.questions_left(seen) > 0, game.question_cost, np.inf)
+        return beliefs, ask(self.speaker, ground, beliefs, conversations, costs, self.rng)
+
+    def _speak(self, seen: Arrays) -> list[str]:
+        if not isinstance(game := self.game, DialogGame):
+            return super()._speak(seen)
+        contexts, targets, asked = game.contexts(seen), game.targets(seen), game.questions_asked(seen) > 0
+        conversations = [said for said, is_asked in zip(game.conversations(seen), asked, strict=True) if is_asked]
+        questions, earlier = [said[-1] for said in conversations], [said[:-1] for said in conversations]
+        texts = np.empty(len(targets), object)
+        texts[~asked] = self.describe(contexts[~asked], targets[~asked])
+        texts[asked] = self.speaker.answer(questions, contexts[asked], targets[asked], self.rng, earlier)
+        return texts.tolist()
+
+
+class Attentive(Conversational):
+    """Ours: a listener that ties words to cells, and a speaker that picks out the target in people's own phrases."""
+
+    name, confidence = "attentive", 1.7
+
+    def judge(self, texts: list[str], contexts: np.ndarray) -> np.ndarray:
+        return evidence.evidence(self._meaning, texts, contexts)
 
     @property
     def version(self) -> str:
@@ -107,6 +178,5 @@ class Attentive(_Player):
 
     @property
     def _meaning(self) -> AttentiveMeaning:
-        if self.seat != LISTENER:
-            raise AttributeError(f"attentive judges messages as {LISTENER}, not as {self.seat}.")
+        self._check_judge()
         return cast(AttentiveMeaning, self.listener.meanings[self.game.kind])

@@ -2,9 +2,13 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
+from cards_agents.lexicon.listener import LexiconListener
+from cards_agents.lexicon.meaning import Lexicon
+from cards_agents.lexicon.speaker import LexiconSpeaker
 from cards_agents.rsa.attentive.meaning import AttentiveMeaning
 from cards_agents.rsa.attentive.phrasebook import Phrasebook
 from cards_agents.rsa.listener import Listener
@@ -19,8 +23,8 @@ from cards_env.reference.contexts import KINDS
 
 SHIPPED = Path(__file__).parent / "weights"
 GAMES = {"color": "ColorReference-v0", "grid": "GridReference-v0"}
-LISTENERS = ("l0", "l1", "attentive")
-SPEAKERS = {"s0": "s0", "l1": "s1", "attentive": "attentive"}  # by the agent whose training makes each
+LISTENERS = ("l0", "l1", "attentive", "lexicon")
+SPEAKERS = {"s0": "s0", "l1": "s1", "attentive": "attentive", "lexicon": "lexicon"}  # by the agent trained
 M = TypeVar("M", bound=Model)
 
 log = logging.getLogger(__name__)
@@ -46,6 +50,8 @@ def open_model(cls: type[M], folder: Path, name: str, kind: str | None = None) -
 def open_listener(name: str, folder: Path = SHIPPED, kinds: Sequence[str] = KINDS) -> Listener:
     """A listener of those `kinds` of round, which reasons as it was trained to."""
     meanings: Mapping[str, Meaning]
+    if name == "lexicon":
+        return LexiconListener(open_model(Lexicon, folder, name))
     if name == "attentive":
         meanings = dict.fromkeys(kinds, open_model(AttentiveMeaning, folder, name))
     else:
@@ -58,7 +64,10 @@ def open_listener(name: str, folder: Path = SHIPPED, kinds: Sequence[str] = KIND
 
 def open_speaker(name: str, folder: Path = SHIPPED, kinds: Sequence[str] = KINDS) -> Speaker:
     if name == "attentive":
-        return AttentiveSpeaker(open_model(Phrasebook, folder, "phrasebook"))
+        listener = cache(lambda: open_listener(name, folder, [*kinds, "color"]))  # it is trained after the speaker
+        return AttentiveSpeaker(open_model(Phrasebook, folder, "phrasebook"), listener)
+    if name == "lexicon":
+        return LexiconSpeaker(LexiconListener(open_model(Lexicon, folder, name)))
     if name == "s0":
         return LiteralSpeaker({kind: open_model(LanguageModel, folder, "s0", kind) for kind in kinds})
     return PragmaticSpeaker(open_listener("l1", folder, kinds))

@@ -10,7 +10,7 @@ from torch.nn import functional as F
 
 from cards_agents.rsa.mcdowell.language_model import LanguageModel
 from cards_agents.rsa.model import Meaning
-from cards_agents.rsa.objects import check_contexts, features
+from cards_agents.rsa.objects import check_contexts, check_texts, features
 from cards_agents.rsa.reasoning import RSA
 from cards_agents.rsa.text import PAD
 from cards_env.errors import InputError
@@ -76,12 +76,11 @@ class Listener:
         `rng` draws a pragmatic listener's alternatives. Without one, the same call gives the same answer.
         """
         kind, hsl = check_contexts(contexts)
-        if isinstance(texts, str) or len(texts) != len(hsl) or not all(isinstance(text, str) for text in texts):
-            raise InputError(f"A listener needs a list of {len(hsl):,} strings, one for each context.")
+        texts = check_texts(texts, hsl)
         if kind not in self.meanings:
             raise InputError(f"This listener was trained on {' and '.join(self.meanings)} rounds, not {kind} rounds.")
         meaning, rng = self.meanings[kind], rng or np.random.default_rng(0)
-        tokens = meaning.vocabulary.read(list(texts))
+        tokens = meaning.vocabulary.read(texts)
         lengths = (tokens != PAD).sum(axis=1)
         beliefs = np.empty(hsl.shape[:2])
         for rows in batches_by_length(lengths, ROUNDS_AT_ONCE[meaning.device.type]):
@@ -90,3 +89,7 @@ class Listener:
             unsaid = alternatives(meaning, self.s0[kind], objects, rng) if self.s0 else None
             beliefs[rows] = believe(meaning(support(heard, unsaid), objects).double(), self.alpha).exp().cpu().numpy()
         return beliefs
+
+    def is_cut(self, texts: Sequence[str], kind: str) -> np.ndarray:
+        """Whether `listen` stops before the end of each text."""
+        return self.meanings[kind].vocabulary.is_cut(texts)

@@ -1,5 +1,6 @@
 """Colours and grids as the networks take them: (..., cells, FEATURES), where a colour is one cell."""
 
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -27,6 +28,12 @@ def check_contexts(contexts: ArrayLike) -> tuple[str, np.ndarray]:
     if not (good := (hsl >= 0) & (hsl <= HSL_LIMITS) & (hsl == np.rint(hsl))).all():
         raise InputError(f"{needed}, with hue to 360 and the others to 100. {hsl[~good][0]:g} is not one.")
     return "color" if hsl.ndim == 3 else "grid", hsl
+
+
+def check_texts(texts: Sequence[str], contexts: np.ndarray, reader: str = "A listener") -> list[str]:
+    if isinstance(texts, str) or len(texts) != len(contexts) or not all(isinstance(text, str) for text in texts):
+        raise InputError(f"{reader} needs a list of {len(contexts):,} strings, one for each context.")
+    return list(texts)
 
 
 def check_targets(targets: ArrayLike, contexts: np.ndarray) -> np.ndarray:

@@ -1,23 +1,25 @@
 """Speakers: each describes a target among any number of objects."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
 
+from cards_agents.dialog.answering import answer
 from cards_agents.rsa.attentive.phrasebook import Phrasebook
 from cards_agents.rsa.listener import ROUNDS_AT_ONCE, Listener, alternatives
 from cards_agents.rsa.mcdowell.language_model import LanguageModel
-from cards_agents.rsa.objects import check_contexts, check_targets, features
+from cards_agents.rsa.objects import check_contexts, check_targets, check_texts, features
 from cards_agents.rsa.reasoning import RSA
 from cards_env.errors import InputError
 
 
 class Speaker(ABC):
-    def __init__(self, kinds: Sequence[str]) -> None:
+    def __init__(self, kinds: Sequence[str], own_listener: Callable[[], Listener] | None = None) -> None:
         self.kinds = list(kinds)  # of round, that it can speak about
+        self.own_listener = own_listener  # opens the listener with which it reads questions
 
     @torch.no_grad()
     def describe(self, contexts: ArrayLike, targets: ArrayLike, rng: np.random.Generator | None = None) -> list[str]:
@@ -25,11 +27,41 @@ class Speaker(ABC):
 
         Without an `rng`, the same call gives the same texts.
         """
+        kind, hsl, meant = self._check(contexts, targets)
+        return self._describe(kind, hsl, meant, rng or np.random.default_rng(0)) if len(hsl) else []
+
+    def answer(
+        self,
+        questions: Sequence[str],
+        contexts: ArrayLike,
+        targets: ArrayLike,
+        rng: np.random.Generator | None = None,
+        earlier: Sequence[Sequence[str]] | None = None,
+    ) -> list[str]:
+        """A reply to each of n questions. The reply to a yes-or-no question begins with "yes" or "no".
+
+        `earlier` holds each conversation before its question: the description, and then questions and answers in turn.
+        """
+        _, hsl, meant = self._check(contexts, targets)
+        questions = check_texts(questions, hsl, "A speaker")
+        earlier = [[""]] * len(hsl) if earlier is None else earlier
+        whole = (
+            not isinstance(said, str) and len(said) % 2 and all(isinstance(x, str) for x in said) for said in earlier
+        )
+        if len(earlier) != len(hsl) or not all(whole):
+            raise InputError("earlier needs a list of strings for each context: a description, and whole exchanges.")
+        if self.own_listener is None:
+            raise InputError("This speaker only describes. The speakers attentive and lexicon also answer questions.")
+        conversations = [[*said, question] for said, question in zip(earlier, questions, strict=True)]
+        rng = rng or np.random.default_rng(0)
+        return answer(self, self.own_listener(), conversations, hsl, meant, rng) if len(hsl) else []
+
+    def _check(self, contexts: ArrayLike, targets: ArrayLike) -> tuple[str, np.ndarray, np.ndarray]:
         kind, hsl = check_contexts(contexts)
         meant = check_targets(targets, hsl)
         if kind not in self.kinds:
             raise InputError(f"This speaker learned to describe {' and '.join(self.kinds)} rounds, not {kind} rounds.")
-        return self._describe(kind, hsl, meant, rng or np.random.default_rng(0)) if len(hsl) else []
+        return kind, hsl, meant
 
     @abstractmethod
     def _describe(self, kind: str, hsl: np.ndarray, targets: np.ndarray, rng: np.random.Generator) -> list[str]: ...
@@ -69,8 +101,8 @@ class PragmaticSpeaker(Speaker):
 class AttentiveSpeaker(Speaker):
     """Picks out the target in people's own phrases."""
 
-    def __init__(self, phrasebook: Phrasebook) -> None:
-        super().__init__(["color", "grid"] if any(phrasebook.frames) else ["color"])
+    def __init__(self, phrasebook: Phrasebook, own_listener: Callable[[], Listener] | None = None) -> None:
+        super().__init__(["color", "grid"] if any(phrasebook.frames) else ["color"], own_listener)
         self.phrasebook = phrasebook
 
     def _describe(self, kind: str, hsl: np.ndarray, targets: np.ndarray, rng: np.random.Generator) -> list[str]:

@@ -1,4 +1,4 @@
-"""`cards-bench train l0 | l1 | s0 | attentive`."""
+"""`cards-bench train l0 | l1 | s0 | attentive | lexicon`."""
 
 import shlex
 import sys
@@ -70,6 +70,14 @@ def attentive(
     """Our listener, which ties words to cells, and our speaker."""
     settings = {"seed": seed, "steps": steps, "rounds": rounds, "samples": samples, "alpha": alpha, "device": device}
     _train("attentive", out, corpus, kind, s0, pragmatic, **settings)
+
+
+@app.command()
+def lexicon(
+    out: Out, corpus: CorpusPath = None, kind: Kind = None, seed: Seed = 0, steps: Steps = None, rounds: Rounds = None
+) -> None:
+    """Our second listener and speaker: a grammar over a table of word meanings."""
+    _train("lexicon", out, corpus, kind, seed=seed, steps=steps, rounds=rounds)
 
 
 def _train(

@@ -171,7 +171,7 @@ class DialogRules(BaseRules):
         self.kernels.overhear[seat](like(self._said[seat], messages))
 
     def default_partner(self, seat: str) -> str:
-        return "random"
+        return "attentive"
 
     def word_blind_success(self) -> float:
         """The target is drawn after the objects, so they say nothing about it."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import cards_env
+from cards_agents.lexicon.training import train_lexicon
 from cards_agents.rsa.attentive.phrasebook import Phrasebook, train_phrasebook
 from cards_agents.rsa.attentive.training import train_attentive
 from cards_agents.rsa.checkpoints import GAMES, is_unfinished, weights
@@ -43,12 +44,12 @@ def train(
 ) -> Outcome:
     """Trains an agent on one kind of round, or on each that the corpus has. Models that `folder` has are kept.
 
-    All but a literal `attentive` need an s0, which is trained first unless `s0_from` names a folder that has one.
+    `l0`, `l1` and a pragmatic `attentive` need an s0, which is trained first unless the folder `s0_from` has one.
     """
-    one_of("model", name, ("l0", "l1", "s0", "attentive"))
+    one_of("model", name, ("l0", "l1", "s0", "attentive", "lexicon"))
     kinds = kinds_of(corpus.select(kind=kind))
-    if name == "attentive" and "color" not in kinds:
-        raise InputError("attentive needs colour rounds to train on, with grid rounds or without.")
+    if name in ("attentive", "lexicon") and "color" not in kinds:
+        raise InputError(f"{name} needs colour rounds to train on, with grid rounds or without.")
     given = {kind: LanguageModel.load(weights(s0_from, "s0", kind)) for kind in kinds if s0_from}
     plan = {"format": FORMAT, "agent": name, "kinds": kinds, **asdict(settings), "pragmatic": pragmatic}
     plan |= {"s0": digest(*(array for model in given.values() for array in model.arrays))} | _hashes(corpus)
@@ -118,6 +119,8 @@ def _makers(
         book, speakers = Phrasebook.load(weights(folder, "phrasebook")), {kind: s0(kind) for kind in kinds if pragmatic}
         train_attentive(with_few_rounds(corpus, settings), kinds, path, settings, book, speakers)
 
+    if name == "lexicon":
+        return {weights(folder, name): partial(train_lexicon, with_few_rounds(corpus, settings), kinds, settings)}
     makers: dict[Path, Callable[[Path], None]] = {}
     for kind in kinds:
         if name != "attentive" or pragmatic:

@@ -1,0 +1,1 @@
+"""Asking and answering in the reference games, for any listener and speaker."""

@@ -1,0 +1,105 @@
+"""The speaker's replies: first what the question asks for, and then what best removes the doubt that is left."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from cards_agents.dialog.common_ground import Ground, follow, log_listen
+from cards_agents.dialog.partners import Describes, Listens
+from cards_agents.dialog.wording import Kind, Question, cell_of, without_comparisons
+from cards_env.reference.text_view import CELL_NAMES
+
+SURE = 0.97  # once the listener should believe this of the target, nothing is added
+ADDITIONS = 2  # descriptions in one reply, at most
+DOUBT = 0.5  # a power on the listener's belief, as the speaker imagines it
+RIVALS = (
+    (1,),
+    (1,),
+    (2,),
+    (3,),
+    (1, 2),
+)  # for each description that is tried, the ranks of the objects it is set against
+HUE_TURNS, GREY = (60, 120, 180, 240, 300), 3  # the target in other hues, and with this saturation
+FAR_OFF = -3.0  # an option is false of a target that it fits this much worse, in log belief, than one of those
+
+
+def answer(
+    speaker: Describes,
+    listener: Listens,
+    conversations: Sequence[Sequence[str]],
+    contexts: np.ndarray,
+    targets: np.ndarray,
+    rng: np.random.Generator,
+) -> list[str]:
+    """A reply to the question that ends each conversation. `listener` is the speaker's own sense of what words mean."""
+    ground, asked = follow(listener, conversations, contexts), [texts[-1] for texts in conversations]
+    questions = ground.read_questions(asked)
+    fits = ground.fits(questions)[np.arange(len(targets)), :, targets]
+    fits[_far_off(listener, questions, contexts, targets)] = -np.inf
+    replies = list(map(_reply, questions, fits.argmax(axis=1).tolist()))
+
+    cells = {row: cell_of(question.place) for row, question in enumerate(questions) if question.kind == Kind.REQUEST}
+    if rows := [row for row, cell in cells.items() if cell is not None]:
+        wanted = np.array([cells[row] for row in rows])
+        names = speaker.describe(contexts[rows, :, wanted], targets[rows], rng)
+        for row, cell, name in zip(rows, wanted, names, strict=True):
+            replies[row] = f"{CELL_NAMES[cell]} is {name}"
+
+    # The question shows that the listener is less sure than the speaker would be in its place.
+    ground = replace(ground, log_belief=DOUBT * ground.log_belief).exchange(asked, replies)
+    rows = list(range(len(replies)))
+    for _ in range(ADDITIONS):
+        beliefs = ground.belief()[np.arange(len(rows)), targets[rows]]
+        unsure = [i for i, row in enumerate(rows) if beliefs[i] < SURE or replies[row] in ("", "no", "neither")]
+        if not unsure:
+            break
+        ground, rows = ground.take(unsure), [rows[i] for i in unsure]
+        additions = _clarify(speaker, ground, targets[rows], rng)
+        ground = ground.hear(additions)
+        for row, addition in zip(rows, additions, strict=True):
+            replies[row] = ". ".join(filter(None, [replies[row], addition]))
+    return [reply or texts[0] for reply, texts in zip(replies, conversations, strict=True)]
+
+
+def _reply(question: Question, outcome: int) -> str:
+    holds = outcome < len(question.options)
+    if question.kind == Kind.CHOICE:
+        return question.options[outcome] if holds else "neither"
+    if question.kind == Kind.REQUEST:
+        return ""
+    if question.negative:  # a bare yes or no would be read both ways
+        return f"no, {question.options[0]}" if holds else "yes, that one"
+    return "yes" if holds else "no"
+
+
+def _far_off(
+    listener: Listens, questions: Sequence[Question], contexts: np.ndarray, targets: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows and options that name a colour quite unlike the target's. The reddest of six blues is not "red"."""
+    found = [
+        (row, slot, plain)
+        for row, question in enumerate(questions)
+        for slot, meaning in enumerate(question.meanings)
+        if not question.negative and (plain := without_comparisons(meaning, contexts.ndim == 4))
+    ]
+    rows, slots = np.array([each[:2] for each in found], int).reshape(-1, 2).T
+    foils = contexts[rows, targets[rows]][:, None].repeat(len(HUE_TURNS) + 2, axis=1).astype(int)
+    for index, turn in enumerate(HUE_TURNS, 1):
+        foils[:, index, ..., 0] = (foils[:, index, ..., 0] + turn) % 360
+    foils[:, -1, ..., 1] = GREY
+    heard = log_listen(listener, [plain for *_, plain in found], foils)
+    far = heard[:, 0] - heard.max(axis=1) < FAR_OFF
+    return rows[far], slots[far]
+
+
+def _clarify(speaker: Describes, ground: Ground, targets: np.ndarray, rng: np.random.Generator) -> list[str]:
+    """Of a few new descriptions, the one that leaves the most belief in the target. It is empty if none helps."""
+    rows, ranking = np.arange(len(targets)), ground.log_belief.copy()
+    ranking[rows, targets] = np.inf
+    objects = ground.contexts[rows[:, None], np.argsort(-ranking, axis=1, kind="stable")]  # the target is first
+    scenes = [objects[:, [0, *(rank for rank in ranks if rank < objects.shape[1])]] for ranks in RIVALS]
+    tried = [[""] * len(rows), *(speaker.describe(scene, np.zeros_like(targets), rng) for scene in [*scenes, objects])]
+    beliefs = np.array([ground.hear(texts).log_belief[rows, targets] for texts in tried])
+    beliefs[0] += 1e-9  # silence wins a tie, which is what a repeat gives
+    return [tried[best][row] for row, best in enumerate(beliefs.argmax(axis=0))]

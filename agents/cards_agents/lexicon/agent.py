@@ -1,0 +1,23 @@
+"""The lexicon as a player of the reference games and the dialog games."""
+
+import numpy as np
+
+from cards_agents.lexicon.listener import LexiconListener
+from cards_agents.rsa.agents import Conversational
+
+
+class LexiconPlayer(Conversational):
+    """Ours, with no neural network: a grammar over a table of what each word means in colour space."""
+
+    name, confidence = "lexicon", 2.0
+    listener: LexiconListener
+
+    def judge(self, texts: list[str], contexts: np.ndarray) -> np.ndarray:
+        beliefs = self.listener.listen(texts, contexts)  # without words it has no opinion to divide out
+        return beliefs / beliefs.mean(axis=1, keepdims=True)
+
+    @property
+    def version(self) -> str:
+        """Changes whenever `evidence` does."""
+        self._check_judge()
+        return self.listener.version
