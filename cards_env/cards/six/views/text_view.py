@@ -78,7 +78,7 @@ class SixCardsTextView(TextView):
             "Your partner last said that it was at": self._named(game.field(observation, "partner_at")),
             "Your partner's latest proposal": self._proposal(observation, "proposal_heard"),
             "Your latest proposal": self._proposal(observation, "proposal_said"),
-            "Cards that you have spoken of": list(map(subject_name, game.field(observation, "said").nonzero()[0])),
+            "Cards that you have spoken of": _card_names(game.field(observation, "said")),
             "You have said that you will fetch": self._cards(observation, "said", FETCH),
         }
         lines = [map_text(squares, {(row, column): "[@]"}), f"You are at row {row}, column {column}, {on}."]
@@ -95,7 +95,7 @@ class SixCardsTextView(TextView):
 
     def _cards(self, observation: Arrays, field: str, act: int) -> list[str]:
         is_open = (self.game.field(observation, field) == act) & (self.game.field(observation, "held") == 0)
-        return list(map(subject_name, is_open.nonzero()[0]))
+        return _card_names(is_open)
 
     def _areas(self, observation: Arrays, field: str) -> list[str]:
         return [AREAS[area] for area in self.game.field(observation, field).nonzero()[0]]
@@ -132,3 +132,7 @@ class SixCardsTextView(TextView):
 
     def idle(self, observation: Arrays) -> int:
         return WAIT
+
+
+def _card_names(mask: np.ndarray) -> list[str]:
+    return list(map(subject_name, mask.nonzero()[0].tolist()))

@@ -109,4 +109,4 @@ class Notes:
 
     def _in_sight(self, observation: Arrays) -> np.ndarray:
         (row, column), (down, across) = square_of(self.game, observation), np.indices(self.game.map(observation).shape)
-        return abs(down - row) + abs(across - column) <= self.game.sight
+        return np.asarray(abs(down - row) + abs(across - column) <= self.game.sight)
