@@ -33,7 +33,9 @@ def settings() -> list[Setting]:
     found = []
     for game in cards_env.games():
         options = cards_env.core.registry.game_options(game)
-        found.append(Setting(game, "symbols", {"symbols": SYMBOLS} if "symbols" in options else {}))
+        plain = Setting(game, "symbols", {"symbols": SYMBOLS} if "symbols" in options else {})
+        only_text = any(space.shape == (WIDTH,) for space in plain.make_game().action_spaces.values())
+        found.append(plain._replace(channel="text") if only_text else plain)
         if options.keys() & {"symbols", "english"}:
             found.append(Setting(game, "text", {"english": True} if "english" in options else {}))
     return found
