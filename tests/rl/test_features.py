@@ -90,3 +90,15 @@ def test_moving_the_objects_moves_the_listeners_scores_and_leaves_the_speakers_f
     torch.testing.assert_close(listen(moved(listener))[:, :3], listen(listener)[:, order])
     speak = SpeakerExtractor(batch.game.observation_space("speaker_0"))
     torch.testing.assert_close(speak(moved(speaker) | {"target": speaker["target"][:, order]}), speak(speaker))
+
+
+@pytest.mark.parametrize(("game", "objects"), [("ColorReference-v0", 9), ("GridReference-v0", 2), ("GridDialog-v0", 6)])
+def test_the_listener_scores_any_number_of_objects_alike_in_every_position(game, objects):
+    space = cards_env.make_game(game, objects=objects).observation_space("listener_0")
+    space.seed(0)
+    extractor = ListenerExtractor(space)
+    seen = {key: torch.tensor(value, dtype=torch.float32)[None] for key, value in space.sample().items()}
+    turned = seen | {"objects": seen["objects"].view(1, objects, -1).flip(1).flatten(1)}
+    features = extractor(seen)
+    assert features.shape == (1, extractor.features_dim) and features[0, :objects].std() > 0
+    assert torch.allclose(extractor(turned)[:, :objects].flip(1), features[:, :objects], atol=1e-3)

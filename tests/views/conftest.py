@@ -14,7 +14,7 @@ VARIANTS = [
     ("Cards-v0", {"regions": 4}),
     ("SixCards-v0", {"english": True, "hand": 4}),
     ("ColorReference-v0", {"symbols": 16, "message_length": 2}),
-    ("GridReference-v0", {"symbols": 5}),
+    ("GridReference-v0", {"symbols": 5, "noise": 0.2, "message_cost": 0.1, "speaker_sees": "target"}),
 ]
 SHORT = 30  # moves, for games whose limit is an option
 

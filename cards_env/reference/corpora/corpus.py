@@ -75,10 +75,8 @@ class Corpus:
         """The objects as a listener takes them: (n, objects, 3) for colours, and otherwise (n, objects, 9, 3)."""
         return self.objects[:, :, 0] if (self.kind == "color").all() else self.objects
 
-    def select(self, split: str | None = None, kind: str | None = None, objects: int | None = None) -> "Corpus":
-        """The rounds of a split and a kind. With `objects`, a corpus of any other number of objects is refused."""
-        if objects is not None and objects != (held := self.objects.shape[1]):
-            raise InputError(f"The corpus has {held} colours a round, but the game has {objects}.")
+    def select(self, split: str | None = None, kind: str | None = None) -> "Corpus":
+        """The rounds of a split and a kind."""
         keep = np.ones(len(self), bool)
         for name, value, choices in [("split", split, SPLITS), ("kind", kind, KINDS)]:
             if value is not None:
