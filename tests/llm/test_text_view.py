@@ -35,10 +35,11 @@ def test_a_game_can_be_played_by_the_names_of_its_moves(name):
             assert view.rules() and all(move in prompt for move in moves)
             if "action_mask" in seen:
                 said = {int(view.action(f"say {text}", seen)[0]) for text in SENTENCES.get(name, [])}
+                said |= {len(moves)} if isinstance(view.action("ask why?", seen), str) else set()
                 assert sorted([*moves.values(), *said]) == seen["action_mask"].nonzero()[0].tolist()
-            move = rng.choice(list(moves))
+            move = rng.choice(list(moves)) if moves else "teal"  # a dialog's speaker has only its own words
             action = view.read(f"Let me think.\nMove: {move}", seen)
-            assert action == moves[move]
+            assert action == moves.get(move, move)
         env.step(action)
 
 
