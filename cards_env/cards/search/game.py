@@ -191,7 +191,7 @@ class CardsGame(Game):
             lifts = np.sum([each / (each @ self.prior) for each in map(self._evidence_for, places)], 0)
             affirmed = lifts / lifts.max()
         if len(places) < len(claims):
-            empty = np.array([each.squares for each in claims if each.act != AT]).any(0)
+            empty = np.array([each.squares for each in claims if each.act != AT]).max(0)
             denied = 1 - (1 - FLOOR) * self._shares(empty)
         return message, affirmed, denied
 

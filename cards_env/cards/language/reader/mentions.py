@@ -14,7 +14,8 @@ WAYS = {"top": (-1, 0), "bottom": (1, 0), "left": (0, -1), "right": (0, 1)}
 RANKS = "{number rank} (?: (?: {comma}? {and or}? | {to dash} ) {the}? {number rank} )*"
 RANKS_ALONE = RANKS + "(?! {unit row column above across from idiom left right up unknown} | {it}(?!{is}) )"
 STEP = """
-    {number} {unit row column}? (?: {to at}? {the}? {left right horizontal vertical up above across}
+    {number} {unit row column}? (?: {to at}? {the}? (?!{vertical}{left right})
+        {left right horizontal vertical up above across}
         | (?={from} (?!{the}?{vertical}{left right horizontal})) )
     | (?<!{vertical}) {up left right} {number} {unit row column}? (?!{comma}?{number})
 """

@@ -185,7 +185,7 @@ class _Discourse:
             place = before.place.corrected(clause.places[0]) if clause.tags[-1:] == PLACE else clause.places[0]
             act = AT if before.act == NOT_AT else before.act  # "not left, sorry, right"
             self.last.pop()
-            self._push([before._replace(act=act, place=place, cards=(clause.cards or [before.cards])[0])])
+            self._push([before._replace(act=act, place=place, cards=next(iter(clause.cards), before.cards))])
             return True
         if act == (AT if before.act == BARE else before.act) or clause.places == [before.place]:
             self.last.pop()

@@ -16,7 +16,7 @@ from typing import Any
 LONGEST = 2000  # characters read of a text, which is more than the channel carries
 WORD = re.compile(r"\d+(?:st|nd|rd|th|[cdhs])\b|\d+|[^\W\d_]+|[,.;!?*/&+@%♣♧♦♢♥♡♠♤-]")
 MARKS = str.maketrans({"'": None, "’": None, "\n": ".", "–": "-", "—": ",", "…": "."})
-NEEDLESS = re.compile(r"(?<=[a-z]{2})-(?=[a-z]{2})|\*+(\w[^*]*)\*+")  # in top-left, and in **top**
+NEEDLESS = re.compile(r"(?<=[a-z]{2})-(?=[a-z]{2})|\*+(\w[^*]*)\*+|</?[a-z]+>")  # top-left, **top**, <b>top</b>
 SHORT_IS = re.compile(r"['’]s\b(?<!let..)")
 STRETCHED = re.compile(r"([a-z])\1\1+")
 SHORT_FORMS = {
@@ -80,7 +80,7 @@ def words(text: str) -> list[str]:
     text = SHORT_IS.sub(" is", text).translate(MARKS).replace(" - ", ",")
     spellings = _spellings()
     found: list[str] = []
-    for word in WORD.findall(NEEDLESS.sub(r" \1 ", text) if "-" in text or "*" in text else text):
+    for word in WORD.findall(NEEDLESS.sub(r" \1 ", text)):
         found += spellings.get(word) or spellings.get(STRETCHED.sub(r"\1", word)) or (word,)
     return found
 
