@@ -71,6 +71,7 @@ for name, (team, options) in teams.items():
 print("\n## Styles\n\nWins %, and moves. A row plays `player_0`, and a column, numbered as the rows are, `player_1`.\n")
 print("| |", " | ".join(map(str, range(1, 1 + len(CORNERS)))), "|\n| --- |" + " ---: |" * len(CORNERS))
 for number, one in enumerate(CORNERS, 1):
-    results = (play([styled(*one), styled(*other)]) for other in CORNERS)
-    cells = (f"{100 * np.mean(rules.success):.1f}, {rules.moves.mean():.0f}" for rules in results)
+    results = (play([styled(*one), styled(*other)]) for other in CORNERS[:number])
+    cells = [f"{100 * np.mean(rules.success):.1f}, {rules.moves.mean():.0f}" for rules in results]
+    cells += [""] * (len(CORNERS) - number)
     print(f"| {number}. {', '.join(one)} |", " | ".join(cells), "|", flush=True)

@@ -171,8 +171,8 @@ def test_when_proposals_cross_the_second_seat_gives_way_and_the_first_waits_for_
     assert talk.step(Message(COLLECT, other)) == Message(COLLECT, own)
     assert (talk.step() == Message(YES)) == (number == 1)
     assert 52 + talk.agent.minds["run"][0] == (other if number else own)
-    for _ in range(15):  # no yes comes
-        talk.step()
+    said = [talk.step() for _ in range(15)]  # no yes comes
+    assert Message(COLLECT, other) in said
     assert 52 + talk.agent.minds["run"][0] == other
 
 

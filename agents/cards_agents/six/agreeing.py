@@ -3,6 +3,7 @@
 import numpy as np
 
 from cards_agents.six.memory import NONE, UNKNOWN
+from cards_agents.six.runs import unknown_cards
 from cards_agents.six.style import CHATTY, FOLLOWING, LEADING, SILENT, STUBBORN, Manner
 from cards_env.cards.six.deck import CARDS, FIRST_RUN, FIRST_SUIT, LOWEST, RUN_LENGTH, RUNS
 from cards_env.cards.six.messages import COLLECT, NO, YES
@@ -47,7 +48,10 @@ def hear_of_runs(mind: np.record, manner: Manner, act: int, subject: int) -> Non
             mind.needs_yes = True
             return
         gives_up_its_own = mind.proposal != NONE and run != mind.proposal
-        mind.reply = YES if gives_up_its_own or manner.talk == CHATTY or manner.role == FOLLOWING else 0
+        is_a_surprise = unknown_cards(mind, run) >= RUN_LENGTH // 2  # so the partner cannot take its yes for granted
+        mind.reply = (
+            YES if gives_up_its_own or is_a_surprise or manner.talk == CHATTY or manner.role == FOLLOWING else 0
+        )
         mind.proposal = NONE
         _adopt(mind, run)
 
@@ -66,11 +70,11 @@ def _likeliest_run(mind: np.record) -> int:
 
 @strict_kernel
 def run_to_propose(mind: np.record, manner: Manner) -> int:
-    """The run that it now takes up as its own, or NONE."""
+    """The run that it now takes up, and should name, or NONE."""
     tuning, run = manner.tuning, mind.best_run
     if mind.needs_yes and mind.moves - mind.proposal_move > PATIENCE:
         _give_way(mind)
-        return NONE
+        return mind.run  # so that the partner knows that it is going back
     if manner.role == STUBBORN:
         run = _likeliest_run(mind) if mind.run == NONE and mind.moves >= STUBBORN_AFTER else NONE
     elif mind.run == NONE:

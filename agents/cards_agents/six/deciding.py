@@ -43,8 +43,8 @@ from cards_env.core.kernels import strict_kernel
 Action = tuple[int, int, int]
 NOTHING = (NONE, 0, 0)
 SMALL_AREAS_FIRST = (0, 2, 4, 6, 8, 1, 3, 5, 7)
-ASK_AFTER, ASK_AGAIN = 5, 40  # moves: after a run is agreed, and after the same question
-REMIND = 50  # moves on one run, after which it says all of it again
+ASK_AFTER, ASK_AGAIN = 5, 100  # moves: after a run is agreed, and after the same question
+REMIND = 50  # moves on one run, after which it says all of it again, if it has nothing to fetch
 RECENT = 20  # moves, within which a partner who has reported counts as one who reports
 
 
@@ -201,6 +201,7 @@ def _gather(me: Situation) -> Action:
         return SPEAK + AM_AT, 0, _name_place(me, mind.square, manner.vague)
     share = mind.share
     goal, (held, worst) = first_of_share(mind, run, share, scratch.from_here), _hand(mind)
+    mind.is_fetching = goal != NONE
     for bit in range(RUN_LENGTH if speaks else 0):
         card = lowest + bit
         if mind.status[card] == MINE != mind.shared[card] and (goal == NONE or not share >> bit & 1):
@@ -232,7 +233,7 @@ def decide(me: Situation) -> Action:
     if mind.has_news:
         weigh_cards(mind, tuning)
         mind.has_news, mind.is_shared_out = run != NONE, False
-    if speaks and mind.run != NONE and mind.moves - mind.run_move >= REMIND:
+    if speaks and mind.run != NONE and mind.moves - mind.run_move >= REMIND and not mind.is_fetching:
         run, mind.run_move = mind.run, mind.moves
         for card in range(LOWEST[run], LOWEST[run] + RUN_LENGTH):
             mind.shared[card] = mind.shared[card] if mind.is_hearsay[card] else UNKNOWN

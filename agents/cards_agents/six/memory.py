@@ -61,6 +61,7 @@ MIND = np.dtype(
         ("ready_move", np.int32),  # since when it has had a run to propose
         ("is_shared_out", np.bool_),  # `share` is up to date
         ("share", np.int32),  # of the run: the cards that it is to hold
+        ("is_fetching", np.bool_),
         ("slack", np.int32),  # the moves by which it will finish before the partner
         ("best_run", np.int32),
         ("best_cost", np.float64),
