@@ -18,11 +18,13 @@ SCRAMBLING = 2**40  # where the channel's counters begin, far from those of a de
 KERNEL_OPTIONS: dict[str, Any] = {"cache": True, "_nrt": False, "error_model": "numpy", "fastmath": True}
 kernel = njit(**KERNEL_OPTIONS)
 # The same with floating-point steps in their written order, so that every processor gets the same bits.
-STRICT_OPTIONS = KERNEL_OPTIONS | {"fastmath": False}
+STRICT_OPTIONS: dict[str, Any] = KERNEL_OPTIONS | {"fastmath": False}
 strict_kernel: Any = njit(**STRICT_OPTIONS)
 # A part of a kernel, compiled into it. Numba's cache watches only the kernel's own file, so keep the two together.
-inlined: Any = njit(forceinline=True, _nrt=False, error_model="numpy") if COMPILES else np.errstate(over="ignore")
+INLINE_OPTIONS: dict[str, Any] = {"forceinline": True, "_nrt": False, "error_model": "numpy"}
+inlined: Any = njit(**INLINE_OPTIONS) if COMPILES else np.errstate(over="ignore")
 at: Any = np.uint64 if COMPILES else int  # an index that cannot be negative, which spares numba's check for that
+wide: Any = np.int64  # for a small integer from an array, so that sums with it cannot overflow
 
 
 def bind(compiled: Any, fixed: tuple, examples: tuple) -> Callable[..., None]:

@@ -66,8 +66,9 @@ class Rollout:
         while self.batch.live[0]:
             self.choose(movers := self._movers())
             for seat in movers:
-                if np.shape(held := getattr(self.agents[seat], "beliefs", None))[1:] == (self.batch.game.secrets,):
-                    frame.beliefs[seat] = np.array(held[0])  # type: ignore[index]
+                held = getattr(self.agents[seat], "beliefs", None)
+                if isinstance(held, np.ndarray) and held.shape[1:] == (self.batch.game.secrets,):
+                    frame.beliefs[seat] = held[0].copy()
             yield frame
             self._advance(movers)
             frame = Frame(frame.step + 1, self.said(movers), frame.beliefs.copy())

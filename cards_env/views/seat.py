@@ -96,7 +96,7 @@ class Seat:
             earned = self._step(running, movers)
             reward = earned if reward is None else reward + earned
             running = running > (self.rules.terminated | self.rules.truncated)
-            has_ended |= count_nonzero(running) < count
+            has_ended |= bool(count_nonzero(running) < count)
         return reward, has_ended
 
     def _step(self, live: np.ndarray, movers: dict[str, np.ndarray]) -> np.ndarray:

@@ -22,7 +22,7 @@ class TwoSeats:
         self.screen = Screen(self.batch.rules, render_mode, view)
         self.flat = flat
         self.observers = {seat: observer_of(self.batch, seat, flat) for seat in self.game.seats}
-        self._pair = *self.game.seats, *(observer.first for observer in self.observers.values())
+        self._pair: Any = *self.game.seats, *(observer.first for observer in self.observers.values())
         self.render_mode = render_mode
         together = all(map(self.batch.turns.always_moves, self.game.seats))
         self.metadata = {**METADATA, "name": self.game.name, "is_parallelizable": together}

@@ -7,7 +7,7 @@ from cards_agents.six.runs import unknown_cards
 from cards_agents.six.style import CHATTY, FOLLOWING, LEADING, SILENT, STUBBORN, Manner
 from cards_env.cards.six.deck import CARDS, FIRST_RUN, FIRST_SUIT, LOWEST, RUN_LENGTH, RUNS
 from cards_env.cards.six.messages import COLLECT, NO, YES
-from cards_env.core.kernels import strict_kernel
+from cards_env.core.kernels import strict_kernel, wide
 
 PATIENCE = 6  # moves for which it waits for a yes, and for which a follower waits for the partner to propose
 STUBBORN_AFTER = 15  # moves, after which a stubborn player makes up its mind
@@ -78,7 +78,7 @@ def run_to_propose(mind: np.record, manner: Manner) -> int:
     if manner.role == STUBBORN:
         run = _likeliest_run(mind) if mind.run == NONE and mind.moves >= STUBBORN_AFTER else NONE
     elif mind.run == NONE:
-        found = np.int64(0)
+        found = wide(0)
         for card in range(CARDS):
             found += mind.status[card] != UNKNOWN
         run = run if mind.best_cost * (CARDS - found) <= tuning.dearest_run * CARDS / 3 else NONE

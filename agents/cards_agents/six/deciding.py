@@ -38,7 +38,7 @@ from cards_env.cards.six.messages import (
     YES,
 )
 from cards_env.cards.six.state import Frame
-from cards_env.core.kernels import strict_kernel
+from cards_env.core.kernels import strict_kernel, wide
 
 Action = tuple[int, int, int]
 NOTHING = (NONE, 0, 0)
@@ -285,10 +285,10 @@ def play(
                 begin(me)
             look(me)
             for slot in range(JUST_HEARD, JUST_HEARD + 4 * MOST_IN_A_TEXT, 4):
-                act, row, column = np.int64(seen[slot]), np.int64(seen[slot + 2]), np.int64(seen[slot + 3])
+                act, row, column = wide(seen[slot]), wide(seen[slot + 2]), wide(seen[slot + 3])
                 if act:
                     place = FIRST_SQUARE + (row - 1) * frame.columns + column - 1 if row else column - 1
-                    hear(me, act, np.int64(seen[slot + 1]) - 1, place)
+                    hear(me, act, wide(seen[slot + 1]) - 1, place)
             if mind.has_news:  # what it has heard may not fit what it sees
                 look(me)
             actions[i, 0], actions[i, 1], actions[i, 2] = decide(me)

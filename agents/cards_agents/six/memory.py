@@ -11,7 +11,7 @@ from cards_env.cards.six.deck import CARDS, END_CARD, FIRST_CARD, FIRST_RUN, RUN
 from cards_env.cards.six.game import EMPTY, FACE_DOWN, FACE_UP, HELD, MAP, SEEN_AT, SQUARE, UNSEEN, WALL
 from cards_env.cards.six.messages import AM_AT, AREAS, AT, FETCH, FIRST_SQUARE, HOLD, SEARCHED, WHERE
 from cards_env.cards.six.state import Frame
-from cards_env.core.kernels import strict_kernel
+from cards_env.core.kernels import strict_kernel, wide
 
 NONE = -1  # in place of a square, a run, an area or a move
 TOO_OFTEN_WRONG = 1 / 3
@@ -172,8 +172,8 @@ def _lay_in_area(me: Situation, card: int, area: int) -> bool:
 
 @strict_kernel
 def _own_sighting(frame: Frame, seen: np.ndarray, card: int) -> int:
-    row = np.int64(seen[SEEN_AT + 2 * card])
-    return (row - 1) * frame.columns + np.int64(seen[SEEN_AT + 2 * card + 1]) - 1 if row else NONE
+    row = wide(seen[SEEN_AT + 2 * card])
+    return (row - 1) * frame.columns + wide(seen[SEEN_AT + 2 * card + 1]) - 1 if row else NONE
 
 
 @strict_kernel
@@ -193,10 +193,10 @@ def _give_to_partner(mind: np.record, frame: Frame, card: int) -> None:
 def look(me: Situation) -> None:
     """Takes in the player's square, its hand, the card under it, and cards that are not where it thought."""
     mind, frame, seen = me.mind, me.frame, me.seen
-    row, column = np.int64(seen[SQUARE]), np.int64(seen[SQUARE + 1])
+    row, column = wide(seen[SQUARE]), wide(seen[SQUARE + 1])
     mind.square = here = row * frame.columns + column
     me.maps.is_walked[here] = True
-    card = np.int64(seen[MAP + here]) - FACE_UP
+    card = wide(seen[MAP + here]) - FACE_UP
     if card >= 0 and (mind.status[card] != LYING or mind.place[card] != here or mind.is_hearsay[card]):
         if mind.status[card] != LYING or mind.place[card] != here:
             mind.shared[card] = mind.fetcher[card] = UNKNOWN

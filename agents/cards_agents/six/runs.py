@@ -9,7 +9,7 @@ from cards_agents.six.memory import LYING, MINE, NONE, PARTNERS, UNKNOWN, Maps, 
 from cards_agents.six.style import Tuning
 from cards_agents.six.walking import FAR
 from cards_env.cards.six.deck import CARDS, LOWEST, RUN_LENGTH, RUNS, RUNS_A_SUIT
-from cards_env.core.kernels import strict_kernel
+from cards_env.core.kernels import strict_kernel, wide
 
 WHOLE = 2**RUN_LENGTH - 1
 SIZES = np.array([share.bit_count() for share in range(WHOLE + 1)])
@@ -94,7 +94,7 @@ def split(
     for first_seats in range(WHOLE + 1):
         share = first_seats ^ WHOLE * seat
         mine, partners = mind.costs[0, share], mind.costs[1, WHOLE ^ share]
-        cost = 4 * np.int64(max(mine, partners)) + mine + partners
+        cost = 4 * wide(max(mine, partners)) + mine + partners
         if cost < least:
             best, least = share, cost
     return best, mind.costs[0, best], mind.costs[1, WHOLE ^ best]

@@ -9,7 +9,7 @@ from cards_agents.six.walking import Links, best_step, find_links, spread, step_
 from cards_env import BatchAgent, CannotPlay, Game
 from cards_env.cards.six.deck import LOWEST, RUN_LENGTH
 from cards_env.cards.six.game import FACE_DOWN, FACE_UP, MAP, PICK_UP, SQUARE, UNSEEN, WAIT, WALL, SixCardsGame
-from cards_env.core.kernels import strict_kernel
+from cards_env.core.kernels import strict_kernel, wide
 from cards_env.files.storage import Arrays
 
 RUN = 19  # hearts 4 to 9. Any run would do, if both players take the same.
@@ -62,8 +62,8 @@ def _play(
             is_fresh[i] = False
             find_links(shown, columns, links)
             _rank_squares(links, shown, scratch, seat, tuning.fade, appeal[i])
-        here = np.int64(observations[i, SQUARE]) * columns + np.int64(observations[i, SQUARE + 1])
-        if masks[i, PICK_UP] and 0 <= np.int64(shown[here]) - FACE_UP - LOWEST[RUN] < RUN_LENGTH:
+        here = wide(observations[i, SQUARE]) * columns + wide(observations[i, SQUARE + 1])
+        if masks[i, PICK_UP] and 0 <= wide(shown[here]) - FACE_UP - LOWEST[RUN] < RUN_LENGTH:
             actions[i, 0] = PICK_UP
             continue
         for square in range(len(shown)):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cards_env.cards.six.game import WAIT, WALL
-from cards_env.core.kernels import at, inlined, strict_kernel
+from cards_env.core.kernels import at, inlined, strict_kernel, wide
 
 FAR = 30_000  # the distance to a wall
 
@@ -35,7 +35,7 @@ def find_links(shown: np.ndarray, columns: int, links: Links) -> None:
 @inlined
 def beside(links: Links, square: int, step: int) -> int:
     """The square that a step leads to: the same one, at a wall."""
-    return np.int64(square) + links.offsets[links.kinds[at(square)], at(step)]
+    return wide(square) + links.offsets[links.kinds[at(square)], at(step)]
 
 
 @strict_kernel

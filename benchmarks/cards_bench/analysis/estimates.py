@@ -81,7 +81,8 @@ class Results(SavedRun):
         """For each team: its scores muted and scrambled, its paired gains over each, and what they mean in words."""
         records = []
         for key, rows in self._each():
-            title, columns, gains = key["setting"], {}, {}
+            title, gains = key["setting"], {}
+            columns: dict[str, Any] = {}
             outcome = self.settings[title]["outcome"]
             for control in self.manifest["channels"][1:]:
                 if len(others := self.rows(title, key["team"], control)):
@@ -183,7 +184,9 @@ class Results(SavedRun):
         """All seeds play the same deals, so their spread leaves out the luck of those deals, which is added."""
         rows = [self._over_teams(title, teams) for teams in seeds]
         means = pd.DataFrame([each[OUTCOMES].astype(float).mean() for each in rows])
-        over_deals, columns = self._means(title, rows[0].assign(**sum(each[OUTCOMES] for each in rows) / len(rows))), {}
+        total: Any = sum(each[OUTCOMES] for each in rows)
+        over_deals = self._means(title, rows[0].assign(**total / len(rows)))
+        columns: dict[str, Any] = {}
         for outcome, limits in self._limits(title).items():
             mean, *ends = combine(over_deals[outcome], over_seeds(means[outcome] - means[outcome].mean()))
             least, most = limits or (-np.inf, np.inf)

@@ -75,7 +75,7 @@ def measure(record: Record, muted: Record | None, seat: str) -> Arrays:
 def _measure_all(record: Record, muted: Record | None, seat: str) -> Arrays:
     rules, talk, partner = record.rules, record.talk[seat], record.rules.game.partner_of(seat)
     count, said = rules.num_envs, talk.transcript.said
-    columns = {name: np.zeros(count, np.int32) for name in ("messages", "words", "repeats")}
+    columns: Arrays = {name: np.zeros(count, np.int32) for name in ("messages", "words", "repeats")}
     columns |= {name: np.full(count, np.nan) for name in ("true", "bits", "swayed")}
     columns["said"] = np.full(count, "", object)
     if rules.game.judged_by_description:
@@ -85,7 +85,7 @@ def _measure_all(record: Record, muted: Record | None, seat: str) -> Arrays:
     if not said.any():
         return columns | {"bits": np.zeros(count)}
 
-    evidence, speakers = evidence_for(rules, seat), said.any(0).nonzero()[0]
+    evidence, speakers = evidence_for(rules, seat), np.flatnonzero(said.any(0))
     for games in np.array_split(speakers, min(len(speakers), 1 + said.size // MESSAGES_AT_ONCE)):
         for name, column in _measure_some(record, seat, games, evidence).items():
             columns[name][games] = column

@@ -126,7 +126,7 @@ class Tables(Standings):
         silent = dict.fromkeys(record["agent"] for record in records if record["agent"] not in spoke)
         shares, own = shares_of(self.setting), talk_shares(self.setting)
         has_bits = all(part != "true" for _, part, _ in own)
-        columns = {name: column for name, column in MAXIMS.items() if name != "bits" or has_bits}
+        columns: dict[str, Any] = {name: column for name, column in MAXIMS.items() if name != "bits" or has_bits}
         columns |= {name: (f"{share.heading} %", percent) for name, share in shares.items() if name not in MAXIMS}
         rows = [
             (each["team"], [self._speaker(each), *(show(from_columns(each, x)) for x, (_, show) in columns.items())])

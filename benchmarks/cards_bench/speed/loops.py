@@ -13,6 +13,7 @@ import numpy as np
 import cards_env
 from cards_env import Game
 from cards_env.agents import make_batch_agent
+from cards_env.core.registry import game_options
 from cards_env.text import WIDTH
 
 SCRIPT = 64  # calls, after which the actions repeat
@@ -32,7 +33,7 @@ def settings() -> list[Setting]:
     """Every registered game, with its set messages or symbols and, where it has that too, with text."""
     found = []
     for game in cards_env.games():
-        options = cards_env.core.registry.game_options(game)
+        options = game_options(game)
         plain = Setting(game, "symbols", {"symbols": SYMBOLS} if "symbols" in options else {})
         only_text = any(space.shape == (WIDTH,) for space in plain.make_game().action_spaces.values())
         found.append(plain._replace(channel="text") if only_text else plain)

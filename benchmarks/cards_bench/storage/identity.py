@@ -57,6 +57,8 @@ def code_hash(suite: Suite) -> str:
     hashes = [content_hash(package.__path__[0]) for package in (cards_env, cards_agents, cards_bench)]
     for name in sorted({rules_class(setting.game).__module__.partition(".")[0] for setting in suite.settings}):
         package = sys.modules.get(name)
-        modules = [path for folder in getattr(package, "__path__", ()) for path in sorted(Path(folder).rglob("*.py"))]
-        hashes += [content_hash(path) for path in modules or [getattr(package, "__file__", None)] if path]
+        modules: list[Any] = [
+            path for folder in getattr(package, "__path__", ()) for path in sorted(Path(folder).rglob("*.py"))
+        ]
+        hashes += [content_hash(path) for path in modules or [getattr(package, "__file__", "")] if path]
     return digest(*hashes)

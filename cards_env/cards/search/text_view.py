@@ -15,7 +15,7 @@ LARGEST_MAP = 4000  # squares, walls included
 GOAL = (
     "You and a partner are looking for one card, the Ace of Spades, in a maze. You move at the same time and cannot "
     "see each other. You win together when {win}. Win in as few moves as you can: after {limit} you lose. Saying "
-    "something takes a move, and tells your partner where the card is."
+    "something takes a move, and can tell your partner where the card is."
 )
 
 

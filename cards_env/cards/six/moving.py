@@ -26,17 +26,17 @@ from cards_env.cards.six.game import (
 )
 from cards_env.cards.six.mazes import draw_maze
 from cards_env.cards.six.state import NO_CARD, Frame, Player, State
-from cards_env.core.kernels import at, draw, fork, inlined, kernel
+from cards_env.core.kernels import at, draw, fork, inlined, kernel, wide
 
 MAZE, COINS, PLACES = 0, 1, 2  # where the counters of a deal's draws begin
 RUN_STARTS = sum(1 << int(card) for card in LOWEST)
 
 
 class Mazes(NamedTuple):
-    """The numbers from which a deal draws its maze. With a count of 0, `is_open` is the one board of every deal."""
+    """The numbers from which a deal draws its maze. With none, `is_open` is the one board of every deal."""
 
     first: int
-    count: int
+    how_many: int
     is_open: np.ndarray  # (squares,)
     scratch: np.ndarray  # (2, squares)
 
@@ -44,7 +44,7 @@ class Mazes(NamedTuple):
 @inlined
 def _forget(seen: np.ndarray, square: int, now: int) -> None:
     """The map shows `now` on this square, and no longer the card that was seen there."""
-    card = np.int64(seen[at(MAP + square)]) - FACE_UP
+    card = wide(seen[at(MAP + square)]) - FACE_UP
     if card >= 0:
         seen[at(SEEN_AT + 2 * card)] = seen[at(SEEN_AT + 2 * card + 1)] = 0
     seen[at(MAP + square)] = now
@@ -62,16 +62,16 @@ def _glimpse(seen: np.ndarray, card_at: np.ndarray, square: int) -> None:
 
 @inlined
 def _no_longer_lies(seen: np.ndarray, card: int, columns: int) -> None:
-    row = np.int64(seen[at(SEEN_AT + 2 * card)])
+    row = wide(seen[at(SEEN_AT + 2 * card)])
     if row:
-        _forget(seen, (row - 1) * columns + np.int64(seen[at(SEEN_AT + 2 * card + 1)]) - 1, EMPTY)
+        _forget(seen, (row - 1) * columns + wide(seen[at(SEEN_AT + 2 * card + 1)]) - 1, EMPTY)
 
 
 @inlined
 def _look_down(frame: Frame, player: Player, card_at: np.ndarray, i: int) -> None:
     """Reads the card on the player's own square, and says what it can do there."""
-    seen, mask, square = player.seen[i], player.mask[i], np.int64(player.square[i])
-    row, column, card = np.int64(seen[SQUARE]), np.int64(seen[SQUARE + 1]), np.int64(card_at[at(square)])
+    seen, mask, square = player.seen[i], player.mask[i], wide(player.square[i])
+    row, column, card = wide(seen[SQUARE]), wide(seen[SQUARE + 1]), wide(card_at[at(square)])
     if card != NO_CARD and seen[at(MAP + square)] != FACE_UP + card:
         _no_longer_lies(seen, card, frame.columns)
         _forget(seen, square, FACE_UP + card)
@@ -93,8 +93,8 @@ def deal(state: State, mazes: Mazes, games: np.ndarray, key: int, numbers: np.nd
     frame, status, squares = state.frame, state.status, mazes.scratch[0]
     for i in games:
         its_key, card_at = fork(key, numbers[i]), state.card_at[i]
-        if mazes.count:
-            draw_maze(mazes.first + draw(its_key, MAZE, mazes.count), mazes.is_open, mazes.scratch)
+        if mazes.how_many:
+            draw_maze(mazes.first + draw(its_key, MAZE, mazes.how_many), mazes.is_open, mazes.scratch)
         count = 0
         for square in range(len(card_at)):
             card_at[square], squares[at(count)] = NO_CARD, square
@@ -111,7 +111,7 @@ def deal(state: State, mazes: Mazes, games: np.ndarray, key: int, numbers: np.nd
                 square % frame.columns + 1,
             )
         for player in state.players:
-            seen, (row, column) = player.seen[i], divmod(np.int64(player.square[i]), frame.columns)
+            seen, (row, column) = player.seen[i], divmod(wide(player.square[i]), frame.columns)
             seen[:MAP], player.mask[i], player.said[i] = 0, 1, 0
             seen[SQUARE], seen[SQUARE + 1] = row, column
             for square in range(len(card_at)):
@@ -129,7 +129,7 @@ def deal(state: State, mazes: Mazes, games: np.ndarray, key: int, numbers: np.nd
 def _walk(frame: Frame, player: Player, card_at: np.ndarray, i: int, step: int) -> None:
     """Only the far edge of the player's sight is new. It saw any change in the rest as that happened."""
     seen, down, right = player.seen[i], (step == DOWN) * 1 - (step == UP), (step == RIGHT) * 1 - (step == LEFT)
-    row, column = np.int64(seen[SQUARE]) + down, np.int64(seen[SQUARE + 1]) + right
+    row, column = wide(seen[SQUARE]) + down, wide(seen[SQUARE + 1]) + right
     seen[SQUARE], seen[SQUARE + 1], player.square[i] = row, column, row * frame.columns + column
     for aside in range(-frame.sight, frame.sight + 1):
         ahead = frame.sight - abs(aside)
@@ -143,12 +143,12 @@ def _walk(frame: Frame, player: Player, card_at: np.ndarray, i: int, step: int) 
 def _pick_up_or_drop(state: State, seat: int, i: int, move: int) -> None:
     frame, player, card_at = state.frame, state.players[seat], state.card_at[i]
     square, row, column = (
-        np.int64(player.square[i]),
-        np.int64(player.seen[i, SQUARE]),
-        np.int64(player.seen[i, SQUARE + 1]),
+        wide(player.square[i]),
+        wide(player.seen[i, SQUARE]),
+        wide(player.seen[i, SQUARE + 1]),
     )
     if move == PICK_UP:
-        card, card_at[square] = np.int64(card_at[square]), NO_CARD
+        card, card_at[square] = wide(card_at[square]), NO_CARD
         state.where[i, 2 * card], state.where[i, 2 * card + 1] = 0, 1 + seat
     else:
         card, lower = -1, move - DROP
@@ -160,7 +160,7 @@ def _pick_up_or_drop(state: State, seat: int, i: int, move: int) -> None:
     player.hand[i] ^= 1 << card
     player.seen[i, HELD + card] = move == PICK_UP
     for each in state.players:
-        if abs(np.int64(each.seen[i, SQUARE]) - row) + abs(np.int64(each.seen[i, SQUARE + 1]) - column) <= frame.sight:
+        if abs(wide(each.seen[i, SQUARE]) - row) + abs(wide(each.seen[i, SQUARE + 1]) - column) <= frame.sight:
             _glimpse(each.seen[i], card_at, square)
             _look_down(frame, each, card_at, i)
 
@@ -181,7 +181,7 @@ def move_and_judge(state: State, max_cycles: int, live: np.ndarray) -> None:
             continue
         first, second = _permitted(one, i), _permitted(other, i)
         if first >= PICK_UP and second >= PICK_UP and one.square[i] == other.square[i]:  # one card, or one empty square
-            first, second = (first, -1) if draw(state.coins[i], np.int64(status.moves[i]), 2) else (-1, second)
+            first, second = (first, -1) if draw(state.coins[i], wide(status.moves[i]), 2) else (-1, second)
         if 0 <= first <= RIGHT:
             _walk(frame, one, state.card_at[i], i, first)
         if 0 <= second <= RIGHT:

@@ -47,7 +47,7 @@ from cards_env.cards.six.state import (
     State,
     Tally,
 )
-from cards_env.core.kernels import at, inlined, kernel
+from cards_env.core.kernels import at, inlined, kernel, wide
 
 FREE_TEXT = -1  # stored in place of a move: the player speaks, and `said` already holds what its text means
 ANSWER_WITHIN = 10  # moves
@@ -61,7 +61,7 @@ SUBJECTS_OF = np.array(
 @inlined
 def _place_at(frame: Frame, row: np.ndarray, start: int) -> int:
     """The place that two numbers of an observation stand for, or -1."""
-    first, second = np.int64(row[at(start)]), np.int64(row[at(start + 1)])
+    first, second = wide(row[at(start)]), wide(row[at(start + 1)])
     return FIRST_SQUARE + (first - 1) * frame.columns + second - 1 if first else second - 1
 
 
@@ -92,7 +92,7 @@ def _judge(state: State, seat: int, i: int, act: int, card: int, place: int) -> 
             return False, False
         return True, place >= FIRST_SQUARE or not hearers[at(SEARCHED_HEARD + place)]
     if act == AM_AT:
-        square, known = np.int64(speaker.square[i]), _place_at(frame, hearers, PARTNER_AT)
+        square, known = wide(speaker.square[i]), _place_at(frame, hearers, PARTNER_AT)
     else:
         square = _place_at(frame, state.where[i], 2 * card) - FIRST_SQUARE  # negative in a hand
         if square < 0 or not _includes(frame, place, square):
@@ -115,7 +115,7 @@ def _close_question(tally: Tally, asker: int, i: int, move: int, subject: int) -
 def _answer(tally: Tally, asker: int, i: int, move: int, act: int, card: int) -> None:
     """A report answers every open question about its card. A yes or a no answers the latest question."""
     if act >= YES:
-        _close_question(tally, asker, i, move, np.int64(tally.counts[asker, i, LAST_SUBJECT]))
+        _close_question(tally, asker, i, move, wide(tally.counts[asker, i, LAST_SUBJECT]))
     else:
         for subject in SUBJECTS_OF[at(card)]:
             _close_question(tally, asker, i, move, subject)
@@ -153,7 +153,7 @@ def speak(state: State, tally: Tally, live: np.ndarray) -> None:
                         said[0, 0], said[0, 1] = act, subject * (TAKES_SUBJECTS[act, 1] > 0)
                         said[0, 2] = player.action[i, 2] * TAKES_PLACE[act]
             for number in range(len(said)):
-                act, subject, place = np.int64(said[number, 0]), np.int64(said[number, 1]), np.int64(said[number, 2])
+                act, subject, place = wide(said[number, 0]), wide(said[number, 1]), wide(said[number, 2])
                 if act == SILENCE:
                     break
                 _remember(player.seen[i], act, subject, place, SAID, SEARCHED_SAID, PROPOSAL_SAID)
@@ -181,10 +181,10 @@ def overhear(frame: Frame, stepped: np.ndarray, observations: np.ndarray, messag
             continue
         seen = observations[i]
         for number in range(messages.shape[1] // 3):
-            act, subject = np.int64(messages[i, 3 * number]), np.int64(messages[i, 3 * number + 1])
-            place, first, second = np.int64(messages[i, 3 * number + 2]), 0, 0
+            act, subject = wide(messages[i, 3 * number]), wide(messages[i, 3 * number + 1])
+            place, first, second = wide(messages[i, 3 * number + 2]), 0, 0
             if TAKES_PLACE[act]:
-                row, column = divmod(np.int32(place - FIRST_SQUARE), np.int32(frame.columns))
+                row, column = divmod(place - FIRST_SQUARE, frame.columns)
                 first, second = (1 + row, 1 + column) if place >= FIRST_SQUARE else (0, 1 + place)
             slot = JUST_HEARD + 4 * number
             seen[at(slot)], seen[at(slot + 1)] = act, (1 + subject) * (TAKES_SUBJECTS[act, 1] > 0)
