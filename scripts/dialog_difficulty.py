@@ -1,4 +1,4 @@
-"""Measures how hard the dialog games are: python scripts/dialog_difficulty.py [pair | blind] [SPEAKER,LISTENER]
+"""Measures how hard the dialog games are: python scripts/dialog_difficulty.py [pair | blind] [SPEAKER,LISTENER ...]
 
 `pair` plays a team with no questions. It should win 70 to 90%; the constants are in reference/dialog/rules.py.
 `blind` trains a listener that hears nothing. The paper's games show that it finds a bias where there is one.

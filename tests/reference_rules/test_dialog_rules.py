@@ -16,7 +16,7 @@ from cards_env.reference.dialog.rules import DISTANCES, MOST_VARIED_CELLS
 
 GAMES = ("ColorDialog-v0", "GridDialog-v0")
 SPEAKER, LISTENER = "speaker_0", "listener_0"
-PINNED = {"ColorDialog-v0": ([4, 3, 5, 2], 808190), "GridDialog-v0": ([4, 3, 5, 2], 7342048)}  # four targets, and a sum
+PINNED = {"ColorDialog-v0": ([4, 3, 5, 2], 808190), "GridDialog-v0": ([4, 3, 5, 2], 7514773)}  # four targets, and a sum
 
 
 def dealt(name, count, seed=0, **options):

@@ -58,7 +58,7 @@ class Corpus:
             name: array[chosen] for name, array in vars(self).items() if name not in ("texts", "left_out", "turns")
         }
         texts, turns = ([each[row] for row in chosen.tolist()] for each in (self.texts, self.turns))
-        return replace(self, texts=texts, turns=turns, **arrays)  # type: ignore[arg-type]
+        return replace(self, texts=texts, turns=turns, **arrays)
 
     @property
     def listener_spoke(self) -> np.ndarray:

@@ -33,7 +33,8 @@ def tree_files(root: Path) -> list[Path]:
 
 def read(sources: Sequence[Path], max_bytes: int) -> Reading:
     """The rounds in these folders or archives, as if they were one folder. The first must hold the rounds."""
-    source, records, splits, logged = sources[0], [], {}, []
+    source, records, splits = sources[0], [], {}
+    logged: list[dialogues.Message] = []
     for name, content in (file for each in sources for file in _files(each, max_bytes)):
         place = str(name)
         try:

@@ -19,7 +19,7 @@ from cards_env.reference.scene import Scene
 
 # The difficulty. A change here changes every deal. `scripts/dialog_difficulty.py` measures it.
 OBJECTS = 6
-DISTANCES = {"color": (5, 19), "grid": (5, 19)}  # rounded CIEDE2000, between any two colours that differ
+DISTANCES = {"color": (5, 19), "grid": (5, 15)}  # rounded CIEDE2000, between any two colours that differ
 MOST_VARIED_CELLS = 2  # a round's grids differ in 1 to this many cells, and are alike in the others
 
 
