@@ -34,7 +34,7 @@ pictures = {
     "cards": after_the_first_message("Cards-v0", searchers, seed=4),
     "maze": after_the_first_message("CardsMaze-v0", searchers, seed=2, english=True),
     "six-cards": after_the_first_message("SixCards-v0", ("collector", "collector"), seed=3, step=60, english=True),
-    "dialog": after_the_first_message("GridDialog-v0", ("attentive", "attentive"), seed=18, step=3),
+    "dialog": after_the_first_message("GridDialog-v0", ("attentive", "attentive"), seed=8, step=3),
     "reference": side_by_side(
         [after_the_first_message(name, describers, seed=1) for name in ("ColorReference-v0", "GridReference-v0")]
     ),
