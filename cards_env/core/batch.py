@@ -109,12 +109,12 @@ class Batch:
 
     def start(self, seed: int | None = None, first_deal: int = 0) -> None:
         if seed is None and self.seed is not None:
-            self.deals += self._stride
+            self.deals = self.deals + self._stride  # in place is slower for one game
         else:
             seed = secrets.randbits(63) if seed is None else seed
             self._key = stream_key(seed, "deal")
             self.seed, self.keys[:], self._stride[:] = seed, self._key, self.num_envs
-            np.add(self._everyone, first_deal, out=self.deals)
+            self.deals = self._everyone + first_deal
         self._deal(self._everyone)
         self.live = self.turns.everyone
 
@@ -200,7 +200,7 @@ def make_batch(game: str, num_envs: int = 1, autoreset: bool = True, channel: st
     batch = Batch(make_rules(game, num_envs, channel, **options), autoreset)
     if channel == "scrambled":
         choices = _random_messages(Batch(make_rules(game, RANDOM_GAMES, **options), False))
-        batch.channel = Channel(scrambler=RandomMessages(choices, batch.keys, batch.deals, batch.rules.moves))
+        batch.channel = Channel(scrambler=RandomMessages(choices, batch))
     else:
         batch.channel = Channel(muted=channel == "muted")
     return batch

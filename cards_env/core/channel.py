@@ -1,6 +1,7 @@
 """The channel between two seats. A game hands out what was said, and the channel decides what is heard."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -34,16 +35,18 @@ class Channel:
 class RandomMessages:
     """In place of each message, one that a random player once sent. The draw depends on the deal and the move alone.
 
-    `choices` holds those messages by seat. `keys`, `deals` and `moves` are the batch's own arrays, which it updates.
+    `choices` holds those messages by seat.
     """
 
-    def __init__(self, choices: Arrays, keys: np.ndarray, deals: np.ndarray, moves: np.ndarray) -> None:
-        self.choices, self.arrays = choices, (keys, deals, moves)
+    def __init__(self, choices: Arrays, batch: Any) -> None:
+        self.choices, self.batch = choices, batch
         self.numbers = {seat: number for number, seat in enumerate(choices)}
 
     def __call__(self, seat: str, messages: np.ndarray, moved: np.ndarray) -> np.ndarray:
-        heard = messages.copy()
-        kernels().replace_messages(heard, self.choices[seat], *self.arrays, self.numbers[seat])
+        heard, batch = messages.copy(), self.batch
+        kernels().replace_messages(
+            heard, self.choices[seat], batch.keys, batch.deals, batch.rules.moves, self.numbers[seat]
+        )
         return heard
 
 

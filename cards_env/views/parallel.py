@@ -12,7 +12,8 @@ class ParallelView(TwoSeats, pettingzoo.ParallelEnv):
     def reset(self, seed: int | None = None, options: dict | None = None) -> tuple[dict[str, Any], dict[str, dict]]:
         self._start(seed, options)
         a, b, observe_a, observe_b = self._pair
-        return {a: observe_a(), b: observe_b()}, self._infos(False)
+        infos = self._infos(False) if self.flat else {a: {"success": False}, b: {"success": False}}
+        return {a: observe_a(), b: observe_b()}, infos
 
     def step(self, actions: dict[str, Any]) -> tuple[dict, dict, dict, dict, dict]:
         if not self.agents:
@@ -22,6 +23,7 @@ class ParallelView(TwoSeats, pettingzoo.ParallelEnv):
             batch.put_one(seat, actions[seat])
         batch.advance(batch.live, movers)
         reward, terminated, truncated = rules.reward.item(), rules.terminated.item(), rules.truncated.item()
+        success = rules.success.item()
         if self.render_mode == "human":
             self.render()
         if terminated or truncated:
@@ -32,7 +34,7 @@ class ParallelView(TwoSeats, pettingzoo.ParallelEnv):
             {a: reward, b: reward},
             {a: terminated, b: terminated},
             {a: truncated, b: truncated},
-            self._infos(rules.success.item()),
+            self._infos(success) if self.flat else {a: {"success": success}, b: {"success": success}},
         )
 
 

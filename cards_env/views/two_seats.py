@@ -64,7 +64,4 @@ class TwoSeats:
             self.render()
 
     def _infos(self, success: bool) -> dict[str, dict[str, Any]]:
-        if self.flat:
-            return {seat: {"success": success} | each.info() for seat, each in self.observers.items()}
-        one, other = self.game.seats
-        return {one: {"success": success}, other: {"success": success}}
+        return {seat: {"success": success, **each.info()} for seat, each in self.observers.items()}

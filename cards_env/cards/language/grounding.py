@@ -1,16 +1,14 @@
 """What a statement means on one board: its squares, its formula, and a few words that say how it was read."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from cards_env.cards.board import Board
 from cards_env.cards.language.formula import BOARD, Formula
 from cards_env.cards.language.reader.clauses import AM_AT, ASKS, AT, GOING, NO, NOT_AT, SEARCHED, YES
 from cards_env.cards.language.reader.places import AXES, Place
 from cards_env.cards.language.reader.statements import Statement
-
-if TYPE_CHECKING:
-    from cards_env.cards.world import World
 
 WORDS = {
     AT: "the card is at {}",
@@ -27,6 +25,18 @@ QUESTIONS = {  # with a place, and without
 }
 PLACELESS = {AT: "I have found the card", YES: "yes", NO: "no"}
 ACE = 1
+
+
+class Meanings(Protocol):
+    """The part of a `World` that a statement is read against."""
+
+    board: Board
+    regions: int
+    region_of: np.ndarray
+    formulae: list[Formula]
+    meanings: np.ndarray
+
+    def nearest(self, formula: Formula) -> Formula | None: ...
 
 
 class Reading(NamedTuple):
@@ -49,7 +59,7 @@ class Reading(NamedTuple):
         return self.act in (AT, NOT_AT, SEARCHED) and self.squares is not None
 
 
-def ground(world: "World", statement: Statement) -> Reading | None:
+def ground(world: Meanings, statement: Statement) -> Reading | None:
     """None for a place that this board lacks, and for talk of other cards than the ace."""
     act, place, cards, about, _ = statement
     if cards and cards.suit is not None and cards.ranks not in ((), (ACE,)):
@@ -72,11 +82,11 @@ def ground(world: "World", statement: Statement) -> Reading | None:
     return Reading(act, words, squares, formula, about, place.is_counted)
 
 
-def _has_name(world: "World", domain: str) -> bool:
+def _has_name(world: Meanings, domain: str) -> bool:
     return any(formula.domain == domain for formula in world.formulae)
 
 
-def _named(world: "World", place: Place) -> np.ndarray | None:
+def _named(world: Meanings, place: Place) -> np.ndarray | None:
     """A side is that third of the board or of a named place. A corner, and the middle, is a ninth."""
     board = world.board
     if place.domain == BOARD and place.directions:
@@ -108,7 +118,7 @@ def _within_thirds(squares: np.ndarray, inside: np.ndarray, place: Place, axes: 
     return fits
 
 
-def _counted(world: "World", place: Place) -> tuple[np.ndarray | None, str]:
+def _counted(world: Meanings, place: Place) -> tuple[np.ndarray | None, str]:
     """A square that is a wall stands for the open squares nearest to it."""
     if place.region is not None:
         return world.region_of == place.region, f"region {place.region}"
@@ -125,7 +135,7 @@ def _counted(world: "World", place: Place) -> tuple[np.ndarray | None, str]:
     return near & _within_thirds(squares, np.ones(len(squares), bool), place, left_open), name
 
 
-def _area_around(world: "World", squares: np.ndarray) -> Formula:
+def _area_around(world: Meanings, squares: np.ndarray) -> Formula:
     """The ninth of the board that holds the middle of these squares."""
     down, across = _thirds(world.board.squares[squares].mean(0), world.board.squares)
     return Formula.of(BOARD, [("top", "middle", "bottom")[down], ("left", "middle", "right")[across]])
