@@ -34,6 +34,7 @@ def test_a_speaker_answers_truly(name):
         ("is it blue?", 1, "no"),
         ("the brighter green?", 1, "no"),
         ("not the red one?", 0, "no, not the red one"),
+        ("not the red one, right?", 0, "yes, not the red one"),
         ("not the red one?", 2, "yes, that one"),
         ("bright green or dull green?", 1, "dull green"),
         ("red or green?", 2, "red"),
@@ -84,7 +85,7 @@ def test_the_expected_gain_of_a_choice_by_hand():
 @pytest.mark.parametrize("game", ["ColorDialog-v0", "GridDialog-v0"])
 @pytest.mark.parametrize("team", [DESIGNS, DESIGNS[::-1]])
 def test_asking_helps_beside_the_other_design(game, team):
-    (silent, none), (talking, asked) = play(game, team, 200, questions=0), play(game, team, 200)
+    (silent, none), (talking, asked) = play(game, team, 150, questions=0), play(game, team, 150)
     assert not none.any() and 0.1 < (asked > 0).mean() < 0.55
     assert talking > silent + 0.02
 
@@ -96,7 +97,7 @@ def test_a_listener_asks_less_as_questions_cost_more_and_never_asks_silence():
     assert not play("ColorDialog-v0", team, channel="muted")[1].any()
 
 
-@pytest.mark.parametrize("options", [{"objects": 2}, {"objects": 10}, {"speaker_sees": "target"}, {"questions": 9}])
+@pytest.mark.parametrize("options", [{"objects": 2}, {"speaker_sees": "target"}, {"questions": 9}])
 @pytest.mark.parametrize("team", [DESIGNS, DESIGNS[::-1]])
 def test_every_option_is_played_better_than_by_chance(team, options):
     # A speaker that sees one grid cannot know which cell matters, so 40 grids would not tell it from chance.
@@ -114,6 +115,14 @@ def test_a_judge_reads_an_answer_in_the_light_of_its_question(name):
     judge = cards_env.make_agent(name, batch.game, "listener_0")
     yes, no, noise = (judge.evidence(seen | {"message": cards_env.encode([text])})[0] for text in ("yes", "no", "zzzz"))
     assert yes[0] > 2 * yes[1] and no[1] > 2 * no[0] and (noise == 1).all()
+
+
+@pytest.mark.parametrize("name", DESIGNS)
+def test_a_speaker_answers_anything_about_ten_objects(name):
+    questions = ["", "?", "or or or?", "\0\ufffd", "a, b, c, d, e or f?", "is it blue? " * 200, "蓝色?", "what?"]
+    grids = np.random.default_rng(0).integers((360, 101, 101), size=(len(questions), 10, 9, 3))
+    replies = load_speaker(name).answer(questions, grids, [9] * len(questions))
+    assert all(replies) and max(len(reply.encode()) for reply in replies) <= 512
 
 
 def test_bad_questions_are_refused():

@@ -1,6 +1,10 @@
 """The lexicon reads plain English as a person would. The sentences and their answers are model-written."""
 
+import json
+from pathlib import Path
+
 import numpy as np
+import pandas as pd
 import pytest
 
 import cards_env
@@ -145,6 +149,19 @@ def test_the_other_design_understands_its_speaker(kind, objects):
 def test_it_names_colours_that_the_games_never_show():
     colors = [HSL["black"], HSL["white"], HSL["red"]]
     assert load_speaker("lexicon").describe([colors] * 2, [0, 1]) == ["black", "white"]
+
+
+def test_the_held_out_descriptions(listener):
+    """With `pytest -s`, this prints the totals that the manual quotes."""
+    lines = (Path(__file__).parents[1] / "data" / "held_out" / "descriptions.jsonl").read_text("utf-8").splitlines()
+    scores = []
+    for each in map(json.loads, lines):
+        belief = listener.listen([each["text"]], [each["objects"]])[0]
+        others = np.delete(belief, each["target"]).max()
+        scores.append({"kind": each["kind"], "right": belief[each["target"]] > others, "sure and wrong": others > 0.8})
+    totals = (frame := pd.DataFrame(scores)).drop(columns="kind").mean()
+    print(frame.groupby("kind").mean().round(3), totals, sep="\n")
+    assert totals["right"] > 0.7
 
 
 def test_bad_input_is_refused(listener):

@@ -180,6 +180,15 @@ def test_the_reproduction_reports_what_its_runs_scored(toy, tmp_path, monkeypatc
     assert "(0.8656)" in (tmp_path / "report.md").read_text()
 
 
+def test_the_claim_on_grids_reports_the_seeds_that_were_asked_for(toy, tmp_path, monkeypatch):
+    monkeypatch.setattr("cards_bench.reproduce.mcdowell2019_runs.QUICK_STEPS", 1)
+    monkeypatch.setattr(mcdowell2019, "QUICK_ROUNDS", 30)
+    monkeypatch.setattr("cards_bench.reproduce.mcdowell2019_runs.Settings.adjust", small_batches)
+    seeds, _ = mcdowell2019.reproduce_grid_claim(toy, tmp_path, "quick", range(5, 6), workers=1, device="cpu")
+    scores = pd.read_csv(tmp_path / "grid-runs.csv").set_index("training")["l1_test"]
+    assert [cell.text for cell in seeds.rows[0][:3]] == ["5", f"{scores['l0']:.4f}", f"{scores['l1']:.4f}"]
+
+
 def small_batches(settings, schedule):
     return loop.Schedule(settings.steps, 1, 1, schedule.learning_rate, batch_size=4)
 

@@ -4,24 +4,25 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import log_softmax
 
 from cards_agents.dialog.common_ground import Ground, follow, log_listen
 from cards_agents.dialog.partners import Describes, Listens
 from cards_agents.dialog.wording import Kind, Question, cell_of, without_comparisons
+from cards_env.reference.colors import hsl_to_rgb
 from cards_env.reference.text_view import CELL_NAMES
 
 SURE = 0.97  # once the listener should believe this of the target, nothing is added
 ADDITIONS = 2  # descriptions in one reply, at most
 DOUBT = 0.5  # a power on the listener's belief, as the speaker imagines it
-RIVALS = (
-    (1,),
-    (1,),
-    (2,),
-    (3,),
-    (1, 2),
-)  # for each description that is tried, the ranks of the objects it is set against
+RIVALS = ((1,), (2,), (1, 2))  # the ranks of the objects against which a description is set, besides all of them
+CELLS = 2  # of a grid, that are tried: those in which the target differs most from its rivals
+COMPARISONS = ("brighter", "duller", "lighter", "darker", "the brightest", "the dullest", "the lightest", "the darkest")
+HUES = {"red": 0, "orange": 30, "yellow": 60, "green": 120, "blue": 225, "purple": 280, "pink": 325}
+NEAR_HUES = 3  # a colour is called "more" of only the few hues nearest to its own
+LEAST_GAIN = 0.02  # in log belief, for a description to be worth saying
 HUE_TURNS, GREY = (60, 120, 180, 240, 300), 3  # the target in other hues, and with this saturation
-FAR_OFF = -3.0  # an option is false of a target that it fits this much worse, in log belief, than one of those
+FAR_OFF = -4.0  # an option is false of a target that it fits this much worse, in log belief, than one of those
 
 
 def answer(
@@ -69,7 +70,8 @@ def _reply(question: Question, outcome: int) -> str:
     if question.kind == Kind.REQUEST:
         return ""
     if question.negative:  # a bare yes or no would be read both ways
-        return f"no, {question.options[0]}" if holds else "yes, that one"
+        agrees, objects = ("yes", "no") if question.tagged else ("no", "yes")
+        return f"{agrees}, {question.options[0]}" if holds else f"{objects}, that one"
     return "yes" if holds else "no"
 
 
@@ -94,12 +96,33 @@ def _far_off(
 
 
 def _clarify(speaker: Describes, ground: Ground, targets: np.ndarray, rng: np.random.Generator) -> list[str]:
-    """Of a few new descriptions, the one that leaves the most belief in the target. It is empty if none helps."""
-    rows, ranking = np.arange(len(targets)), ground.log_belief.copy()
+    """Of some new descriptions, the one that leaves the most belief in the target. It is empty if none helps."""
+    n, k = ground.log_belief.shape
+    rows, ranking = np.arange(n), ground.log_belief.copy()
     ranking[rows, targets] = np.inf
-    objects = ground.contexts[rows[:, None], np.argsort(-ranking, axis=1, kind="stable")]  # the target is first
-    scenes = [objects[:, [0, *(rank for rank in ranks if rank < objects.shape[1])]] for ranks in RIVALS]
-    tried = [[""] * len(rows), *(speaker.describe(scene, np.zeros_like(targets), rng) for scene in [*scenes, objects])]
-    beliefs = np.array([ground.hear(texts).log_belief[rows, targets] for texts in tried])
-    beliefs[0] += 1e-9  # silence wins a tie, which is what a repeat gives
-    return [tried[best][row] for row, best in enumerate(beliefs.argmax(axis=0))]
+    order = np.argsort(-ranking, axis=1, kind="stable")  # from here on the target is first
+    objects, log_belief = ground.contexts[rows[:, None], order], ground.log_belief[rows[:, None], order]
+    if ground.grid:
+        gaps = np.linalg.norm(hsl_to_rgb(objects) - hsl_to_rgb(objects[:, :1]), axis=-1)
+        cells = np.argsort(-(gaps * np.exp(log_belief)[..., None]).sum(axis=1), axis=1, kind="stable")[:, :CELLS]
+        views = [(objects[rows, :, cell], [f"{CELL_NAMES[each]} is " for each in cell]) for cell in cells.T]
+    else:
+        views = [(objects, [""] * n)]
+
+    best, most = [""] * n, log_softmax(log_belief, axis=1)[:, 0] + LEAST_GAIN
+    for colors, openings in views:
+        scenes = [colors[:, [0, *(rank for rank in ranks if rank < k)]] for ranks in RIVALS]
+        tried = [speaker.describe(scene, np.zeros(n, int), rng) for scene in [*scenes, colors]]
+        turns = np.abs((colors[:, :1, 0] - np.array(list(HUES.values())) + 180) % 360 - 180)
+        hues = np.array([f"more {hue}" for hue in HUES])[turns.argsort(axis=1, kind="stable")[:, :NEAR_HUES]]
+        tried += [*([word] * n for word in (*COMPARISONS, "more grey")), *hues.T.tolist()]
+        heard = log_listen(
+            ground.listener, [text for texts in tried for text in texts], np.vstack([colors] * len(tried))
+        )
+        after = log_softmax(log_belief + heard.reshape(len(tried), n, k), axis=2)[..., 0]
+        for row in np.flatnonzero(after.max(axis=0) > most).tolist():
+            for choice in np.argsort(-after[:, row], kind="stable"):
+                if after[choice, row] > most[row] and ground.is_new(row, text := openings[row] + tried[choice][row]):
+                    best[row], most[row] = text, after[choice, row]
+                    break
+    return best

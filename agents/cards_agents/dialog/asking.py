@@ -35,7 +35,7 @@ def ask(
         doubtful = ground.take(rows)
         candidates = _candidates(speaker, doubtful, rng)
         gains = np.array([expected_gains(doubtful, belief[rows], texts) for texts in candidates])
-        for index, row in enumerate(rows):
+        for index, row in enumerate(rows.tolist()):
             new = [texts[index] not in ("", *conversations[row]) for texts in candidates]
             if gains[best := np.argmax(gains[:, index] * new), index] > costs[row] and new[best]:
                 asked[row] = candidates[best][index]

@@ -12,13 +12,13 @@ import numpy as np
 from scipy.special import log_softmax, softmax
 
 from cards_agents.dialog.partners import Listens
-from cards_agents.dialog.wording import Kind, Question, place_in, read_answer, read_question
+from cards_agents.dialog.wording import Kind, Question, gist, place_in, read_answer, read_question
 from cards_agents.reference.places import ANYWHERE, Place
 
 TINY = 1e-9
 
 # An option holds of an object if the log of its belief, over that of the best fit, is above its kind's threshold.
-THRESHOLDS = {Kind.CONFIRMATION: -1.5, Kind.CHOICE: -2.5}
+THRESHOLDS = {Kind.CONFIRMATION: -2.0, Kind.CHOICE: -2.5}
 SHARPNESS = 1.2  # of the chance of each outcome, in that log ratio
 SLIP = 0.1  # the chance that an answer's outcome is random
 IN_PLAY = 0.5  # a power on the belief so far. "The darker one" is the darker of those that are still in question
@@ -32,7 +32,7 @@ class Ground:
     contexts: np.ndarray
     log_belief: np.ndarray  # (n, k)
     topics: list[Place]  # the place of a grid that was spoken of last
-    said: list[set[str]]  # the descriptions so far. One that is repeated tells nothing new
+    said: list[set[object]]  # the gist of each description so far
 
     @property
     def grid(self) -> bool:
@@ -44,6 +44,10 @@ class Ground:
     def take(self, rows: Sequence[int] | np.ndarray) -> "Ground":
         topics, said = [self.topics[row] for row in rows], [self.said[row] for row in rows]
         return Ground(self.listener, self.contexts[rows], self.log_belief[rows], topics, said)
+
+    def is_new(self, row: int, text: str) -> bool:
+        """A description that is repeated tells nothing more."""
+        return gist(text, self.grid) not in self.said[row]
 
     def read_questions(self, texts: Sequence[str]) -> list[Question]:
         return [read_question(text, self.grid, topic) for text, topic in zip(texts, self.topics, strict=True)]
@@ -69,11 +73,11 @@ class Ground:
 
     def hear(self, texts: Sequence[str]) -> "Ground":
         """After a description in each conversation."""
-        rows = [row for row, text in enumerate(texts) if text and text.lower() not in self.said[row]]
+        rows = [row for row, text in enumerate(texts) if text and self.is_new(row, text)]
         log_belief = self.log_belief.copy()
         log_belief[rows] += log_listen(self.listener, [texts[row] for row in rows], self.contexts[rows])
         topics = [place_in(*pair) for pair in zip(texts, self.topics, strict=True)] if self.grid else self.topics
-        said = [earlier | {text.lower()} for earlier, text in zip(self.said, texts, strict=True)]
+        said = [earlier | {gist(text, self.grid)} for earlier, text in zip(self.said, texts, strict=True)]
         return Ground(self.listener, self.contexts, log_softmax(log_belief, axis=1), topics, said)
 
     def exchange(self, asked: Sequence[str], answered: Sequence[str]) -> "Ground":
@@ -83,7 +87,7 @@ class Ground:
         rows = [row for row, answer in enumerate(answers) if answer.outcome is not None]
         chances = self.take(rows).outcomes([questions[row] for row in rows])
         log_belief = self.log_belief.copy()
-        log_belief[rows] += np.log(chances[np.arange(len(rows)), [answers[row].outcome for row in rows]])
+        log_belief[rows] += np.log(chances[np.arange(len(rows)), np.array([answers[row].outcome for row in rows], int)])
         ground = replace(self, log_belief=log_belief, topics=[question.place for question in questions])
         for descriptions in itertools.zip_longest(*(answer.rest for answer in answers), fillvalue=""):
             ground = ground.hear(descriptions)

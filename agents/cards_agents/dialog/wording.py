@@ -28,6 +28,7 @@ class Question(NamedTuple):
     meanings: tuple[str, ...]  # each option as a description that stands alone
     place: Place  # that a grid's question is about
     negative: bool = False  # "not the blue one?", to which a bare yes and a bare no both agree
+    tagged: bool = False  # it ends like ", right?"
 
 
 class Answer(NamedTuple):
@@ -98,6 +99,13 @@ def place_in(text: str, previous: Place = ANYWHERE) -> Place:
     return previous
 
 
+@lru_cache(maxsize=2**14)
+def gist(text: str, grid: bool) -> tuple[object, ...]:
+    """What stays the same when a description is only reworded, as from "top left is gray" to "grey top left"."""
+    words = [word for word in _words(_tidy(text)) if word in _content(word, grid)]
+    return place_in(text) if grid else None, *words
+
+
 def cell_of(place: Place) -> int | None:
     """The one cell that a place stands for, if there is one."""
     return next((cell for cell, chance in place if chance > 0.5), None)
@@ -115,7 +123,8 @@ def read_question(text: str, grid: bool, topic: Place = ANYWHERE) -> Question:
     """`topic` is the place that was spoken of last."""
     sentences = _SENTENCE.findall(_tidy(text))
     asked = " ".join([sentence for sentence in sentences if "?" in sentence] or sentences)
-    core = _FRAME.sub("", _TAG.sub("", asked.replace("?", " ").strip())).strip(" ,.!~\n")
+    untagged, tags = _TAG.subn("", asked.replace("?", " ").strip())
+    core = _FRAME.sub("", untagged).strip(" ,.!~\n")
     place = place_in(core, topic) if grid else ANYWHERE
     core = re.sub(r"\W+or (?:not|no|the other(?: one)?|something else)$", "", core)
     if not _DENIAL.match(core) and re.search(r"\bor\b", core):
@@ -127,7 +136,7 @@ def read_question(text: str, grid: bool, topic: Place = ANYWHERE) -> Question:
             return Question(Kind.CHOICE, tuple(options), tuple(_about(place, option) for option in options), place)
     if _REQUEST.search(core) or not _content(core, grid) - {"more", "again", "sure"}:
         return Question(Kind.REQUEST, (), (), place_in(core) if grid else ANYWHERE)
-    return Question(Kind.CONFIRMATION, (core,), (_about(place, core),), place, bool(_DENIAL.match(core)))
+    return Question(Kind.CONFIRMATION, (core,), (_about(place, core),), place, bool(_DENIAL.match(core)), tags > 0)
 
 
 def yes_or_no(text: str) -> bool | None:
@@ -146,7 +155,7 @@ def read_answer(text: str, question: Question, grid: bool) -> Answer:
         denies = found[0].endswith("no ") and _content(rest, grid) <= _content(question.options[0], grid)
         text = "" if denies else rest  # "any blue?" "no blue"
     elif found and found[0].startswith(("neither", "none")) and question.kind == Kind.CHOICE:
-        denies = re.match(r"[^,.]*\bnor\b", text)
+        denies = bool(re.match(r"[^,.]*\bnor\b", text))
         outcome, text = len(question.options), "" if denies else text[found.end() :]
     elif question.kind == Kind.CHOICE:
         text = text[found.end() :] if found and not found.start() and not found[0].endswith("no ") else text

@@ -1,5 +1,7 @@
 """The lexicon as a player of the reference games and the dialog games."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from cards_agents.lexicon.listener import LexiconListener
@@ -9,7 +11,8 @@ from cards_agents.rsa.agents import Conversational
 class LexiconPlayer(Conversational):
     """Ours, with no neural network: a grammar over a table of what each word means in colour space."""
 
-    name, confidence = "lexicon", 2.0
+    name = "lexicon"
+    confidence: ClassVar = {"color": 1.6, "grid": 1.5}
     listener: LexiconListener
 
     def judge(self, texts: list[str], contexts: np.ndarray) -> np.ndarray:

@@ -32,7 +32,7 @@ RUDE = re.compile("puke|vomit|poo|caca|shit|piss|urine|barf|snot|booger|diarrhea
 @cache
 def survey() -> dict[str, tuple[int, int, int]]:
     """Names and their HSL colours, the commonest first."""
-    named = {}
+    named: dict[str, tuple[int, int, int]] = {}
     codes = [(name.removeprefix("xkcd:"), code) for name, code in reversed(XKCD_COLORS.items())]
     for name, code in [*codes, *((name, code) for name, code in CSS4_COLORS.items() if len(name) < 8)]:
         hue, lightness, saturation = colorsys.rgb_to_hls(*to_rgb(code))

@@ -22,7 +22,7 @@ SCHEDULE = Schedule(steps=600, check_every=300, patience=None, learning_rate=0.0
 PULL = {"slopes": 6e-4, "prototypes": 1e-3, "stretches": 4e-4, "biases": 1e-4, "roles": 2e-4, "stances": 2e-4}
 PULL |= {"rivalry": 1e-4, "counting": 1e-2}
 SLIP = 0.01  # the chance that a message has nothing to do with its target
-SURVEY_WEIGHT = 0.3
+SURVEY_WEIGHT, DENIAL_WEIGHT = 0.3, 0.05
 COMMON_NAMES = 300  # of the survey
 DISTINCT = 1.0  # the least distance from a surveyed colour to a distractor
 
@@ -42,11 +42,10 @@ def train_lexicon(corpus: Corpus, kinds: list[str], settings: Settings, path: Pa
     def losses(rng: np.random.Generator) -> Iterator[Tensor]:
         for batches in zip(*(shuffled(len(part), schedule.batch_size, rng) for part in parts), strict=True):
             total = SURVEY_WEIGHT * loss(*survey_rounds(schedule.batch_size // 2, rng))
-            total += SURVEY_WEIGHT * loss(*denial_rounds(schedule.batch_size // 4, rng))
+            total += DENIAL_WEIGHT * loss(*denial_rounds(schedule.batch_size // 4, rng))
             for part, hsl, rows in zip(parts, contexts, batches, strict=True):
-                total += (
-                    len(part) / len(parts[0]) * loss([part.texts[row] for row in rows], hsl[rows], part.target[rows])
-                )
+                texts = [part.texts[row] for row in rows]
+                total += len(part) / len(parts[0]) * loss(texts, hsl[rows], part.target[rows])
             yield total + sum(
                 pull * (getattr(lexicon, name) - first[name]).square().sum() for name, pull in PULL.items()
             )

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from pathlib import Path
-from typing import cast
+from typing import ClassVar, cast
 
 import numpy as np
 
@@ -115,7 +115,8 @@ class Conversational(_Player):
     """A player of both seats, which asks and answers in the dialog games. As listener it can judge messages."""
 
     seats = (SPEAKER, LISTENER)
-    confidence: float  # the power on its listener's belief that makes it as sure as it should be in a dialog game
+    # By kind of object: a power on its belief. Its listener learned its doubts from people, who are vaguer than agents.
+    confidence: ClassVar[dict[str, float]]
 
     def __init__(self, game: Game, seat: str, checkpoint: Path | None = None) -> None:
         super().__init__(game, seat, checkpoint)
@@ -147,7 +148,7 @@ class Conversational(_Player):
             return super()._listen(seen)
         conversations = game.conversations(seen)
         ground = follow(self.listener, conversations, game.contexts(seen))
-        beliefs = ground.belief(self.confidence)
+        beliefs = ground.belief(self.confidence[game.kind])
         costs = np.where(game.questions_left(seen) > 0, game.question_cost, np.inf)
         return beliefs, ask(self.speaker, ground, beliefs, conversations, costs, self.rng)
 
@@ -166,7 +167,8 @@ class Conversational(_Player):
 class Attentive(Conversational):
     """Ours: a listener that ties words to cells, and a speaker that picks out the target in people's own phrases."""
 
-    name, confidence = "attentive", 1.7
+    name = "attentive"
+    confidence: ClassVar = {"color": 1.9, "grid": 1.4}
 
     def judge(self, texts: list[str], contexts: np.ndarray) -> np.ndarray:
         return evidence.evidence(self._meaning, texts, contexts)

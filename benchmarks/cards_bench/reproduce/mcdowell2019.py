@@ -5,13 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
+from cards_agents.rsa.checkpoints import SHIPPED
 from cards_agents.rsa.training.folder import train
 from cards_agents.rsa.training.rounds import require, subset
 from cards_agents.rsa.training.settings import Settings
 from cards_bench.analysis.tables import Table
 from cards_bench.reproduce import mcdowell2019_figures as figures
-from cards_bench.reproduce.mcdowell2019_runs import QUICK_STEPS, SIZES, Seeds, plan, train_and_score
-from cards_bench.reproduce.mcdowell2019_tables import Scores, accuracies, claims, humans, learning_curves
+from cards_bench.reproduce.mcdowell2019_runs import OBJECTIVES, QUICK_STEPS, SIZES, Run, Seeds, plan, train_and_score
+from cards_bench.reproduce.mcdowell2019_tables import Scores, accuracies, claims, grid_claim, humans, learning_curves
 from cards_bench.reproduce.studies import train_runs, write_report
 from cards_env.errors import one_of
 from cards_env.files.storage import write_text
@@ -40,10 +41,7 @@ def reproduce(corpus: Corpus, out: Path, effort: str, seeds: Seeds, workers: int
     used, folder = _small_corpus(corpus) if quick else corpus, out / "runs"
     runs = plan(seeds, (SIZES[0], None) if quick else SIZES)
     train("s0", used, s0 := folder / "s0", Settings(steps=QUICK_STEPS if quick else None, device=device))
-    jobs = [partial(train_and_score, run, used, folder / run.name, run.settings(effort, device), s0) for run in runs]
-    train_runs(jobs, workers, folder)
-
-    scores = Scores(runs, used, folder)
+    scores = _train(runs, used, folder, effort, s0, workers, device)
     tables = [accuracies(scores), learning_curves(scores), claims(scores), humans(corpus)]
     tables[0].notes.extend(CAVEATS[effort])
     pictures = {
@@ -57,6 +55,31 @@ def reproduce(corpus: Corpus, out: Path, effort: str, seeds: Seeds, workers: int
     origin = f"By `cards-bench reproduce mcdowell2019 {options}`, trained on: {', '.join(frame['hardware'].unique())}."
     write_report(out / "report.md", "Learning from omission, reproduced", origin, tables, pictures)
     return tables
+
+
+def reproduce_grid_claim(
+    corpus: Corpus, out: Path, effort: str, seeds: range, workers: int, device: str
+) -> list[Table]:
+    """Only the runs on all the grids, with the shipped s0. They are the cheapest way to add seeds to that claim."""
+    one_of("effort", effort, CAVEATS)
+    for split in SPLITS:
+        require(corpus.select(split, "grid"), f"grid {split}")
+    runs = [Run("grid", objective, None, seed) for objective in OBJECTIVES[::-1] for seed in seeds]
+    used = _small_corpus(corpus) if effort == "quick" else corpus
+    scores = _train(runs, used, out / "runs", effort, SHIPPED, workers, device)
+    tables = grid_claim(scores)
+    tables[0].notes.extend(CAVEATS[effort][:1])
+    write_text(out / "grid-runs.csv", scores.frame().to_csv(index=False))
+    options = f"--effort {effort} --only-grids --first-seed {seeds.start} --seeds {len(seeds)}"
+    origin = f"By `cards-bench reproduce mcdowell2019 {options}`."
+    write_report(out / "grids.md", "Learning from omission: the claim on grids", origin, tables, {})
+    return tables
+
+
+def _train(runs: list[Run], corpus: Corpus, folder: Path, effort: str, s0: Path, workers: int, device: str) -> Scores:
+    jobs = [partial(train_and_score, run, corpus, folder / run.name, run.settings(effort, device), s0) for run in runs]
+    train_runs(jobs, workers, folder)
+    return Scores(runs, corpus, folder)
 
 
 def _small_corpus(corpus: Corpus) -> Corpus:

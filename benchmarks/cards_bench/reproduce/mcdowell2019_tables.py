@@ -3,12 +3,15 @@
 import json
 import math
 from collections import Counter
+from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.stats import binomtest
 
-from cards_bench.analysis.statistics import Estimate, combine
+from cards_bench.analysis.statistics import Estimate, combine, over_seeds
 from cards_bench.analysis.tables import Cell, Table, percent
 from cards_bench.reproduce.mcdowell2019_runs import CURVE_ROUNDS, OBJECTIVES, Run, curve_rows
 from cards_bench.reproduce.studies import NAMES, over_seeds_and_games, read_answers
@@ -16,6 +19,11 @@ from cards_env.reference import Corpus
 from cards_env.reference.contexts import CONDITIONS, KINDS
 
 SPLITS = ("dev", "test")
+INTERVALS = ["points, over seeds", "on the test split", "points, over seeds and games", "for other players"]
+INTERVALS_NOTE = (
+    "With 95% intervals. The paper's claims are about its test splits, so only training varies. The second interval "
+    "also allows for other pairs of players, even a rare pair on whom the gain is reversed. One seed gives no interval."
+)
 PAPER_TABLE_2 = {  # by training and testing: colour dev, colour test, grid dev, grid test
     ("l0", "l0"): (0.8455, 0.8656, 0.5714, 0.5443),
     ("l0", "l1"): (0.8472, 0.8671, 0.5694, 0.5455),
@@ -49,6 +57,10 @@ class Scores:
     def gains(self, kind: str, size: int | None, split: str = "test") -> np.ndarray:
         """Pragmatic less literal training, both tested as l1, on the `curve_rounds`."""
         return less(self.curve(kind, "l1", size, split), self.curve(kind, "l0", size, split))
+
+    def test_gains(self, kind: str) -> np.ndarray:
+        """The same for training on all rounds, on the whole test split."""
+        return less(self.right(kind, "l1", None, "test"), self.right(kind, "l0", None, "test"))
 
     def frame(self) -> pd.DataFrame:
         """One row a run."""
@@ -106,26 +118,51 @@ def learning_curves(scores: Scores) -> Table:
     return Table("Figure 4: accuracy by training size", headings, rows, [note], names=2)
 
 
-def claims(scores: Scores) -> Table:
-    def gain(kind: str) -> Estimate:
-        gains = less(scores.right(kind, "l1", None, "test"), scores.right(kind, "l0", None, "test"))
-        return over_seeds_and_games(gains, scores.rounds[kind, "test"].game_ids)
+def verdict(estimate: Estimate) -> list[Cell]:
+    return [
+        percent(estimate, "+"),
+        Cell("holds" if estimate.low > 0 else "fails" if estimate.high < 0 else "undecided"),
+    ]
 
-    full = {kind: gain(kind) for kind in KINDS}
-    found = {f"Pragmatic training beats literal training on {NAMES[kind]}": full[kind] for kind in KINDS}
-    found["It gains more on grids than on colours"] = combine(full["grid"], full["color"], sign=-1)
+
+def both_intervals(gains: np.ndarray, game_ids: np.ndarray) -> tuple[Estimate, Estimate]:
+    """For `gains` (seeds, rounds): on these very rounds, which is what the paper claims, and for other players too."""
+    return over_seeds(gains.mean(axis=1)), over_seeds_and_games(gains, game_ids)
+
+
+def claims(scores: Scores) -> Table:
+    full = {kind: both_intervals(scores.test_gains(kind), scores.rounds[kind, "test"].game_ids) for kind in KINDS}
+    found: dict[str, Iterable[Estimate]] = {
+        f"Pragmatic training beats literal training on {NAMES[kind]}": full[kind] for kind in KINDS
+    }
+    found["It gains more on grids than on colours"] = map(partial(combine, sign=-1), full["grid"], full["color"])
     for kind in KINDS:
         for size in scores.sizes[:-1]:
             gains = less(scores.gains(kind, size), scores.gains(kind, None))
-            more = over_seeds_and_games(gains, scores.curve_rounds[kind, "test"].game_ids)
+            more = both_intervals(gains, scores.curve_rounds[kind, "test"].game_ids)
             found[f"On {NAMES[kind]}, it gains more from {size:,} rounds than from all"] = more
+    rows = [[Cell(claim), *(cell for each in both for cell in verdict(each))] for claim, both in found.items()]
+    return Table("The paper's claims", ["claim", *INTERVALS], rows, [INTERVALS_NOTE])
+
+
+def grid_claim(scores: Scores) -> list[Table]:
+    """Whether pragmatic training beats literal training on grids, seed by seed and game by game."""
+    gains, games = scores.test_gains("grid"), scores.rounds["grid", "test"].game_ids
+    right = [scores.right("grid", objective, None, "test").mean(axis=1) for objective in OBJECTIVES]
     rows = [
-        [Cell(claim), Cell("holds" if low > 0 else "fails" if high < 0 else "undecided"), percent(estimate, "+")]
-        for claim, estimate in found.items()
-        for _, low, high in [estimate]
+        [Cell(str(run.seed)), Cell(f"{l0:.4f}"), Cell(f"{l1:.4f}"), Cell(f"{100 * (l1 - l0):+.2f}")]
+        for run, l0, l1 in zip(scores.seeds("grid", "l1", None), *right, strict=True)
     ]
-    note = "On the test splits, with 95% intervals over seeds and games. One seed gives no interval."
-    return Table("The paper's claims", ["claim", "verdict", "points"], rows, [note], names=2)
+    seeds = Table("Test accuracy as l1", ["seed", "l0 training", "l1 training", "gain in points"], rows, [])
+    by_game = pd.Series(gains.sum(axis=0)).groupby(games).sum()
+    up, down = int((by_game > 0).sum()), int((by_game < 0).sum())
+    signs = (
+        f"Of the {len(by_game)} test games, {up} gain and {down} lose, in the mean over seeds. "
+        f"A two-sided sign test gives p = {binomtest(up, up + down).pvalue if up + down else 1:.2g}."
+    )
+    cells = [cell for each in both_intervals(gains, games) for cell in verdict(each)]
+    row = [Cell("Pragmatic training beats literal training on grids"), *cells]
+    return [seeds, Table("The claim", ["claim", *INTERVALS], [row], [INTERVALS_NOTE, signs])]
 
 
 def humans(corpus: Corpus) -> Table:
