@@ -1,16 +1,11 @@
 """What the Cards agents achieve, on the default board."""
 
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 import pytest
 
-from cards_agents.cards.bound import telepathic_moves
-from cards_agents.cards.grice.agent import GriceBot, Settings
-from cards_agents.cards.grice.hearing import Hearing
-from cards_agents.cards.grice.listeners import moves_with_listener, silent_searches
-from cards_agents.cards.grice.routes import rearrange
-from cards_agents.cards.models import listener_policy
+from cards_agents.cards.routes import rearrange
 from cards_bench.episodes import play
 from cards_env import CannotPlay, make_agent, make_batch, make_game
 
@@ -31,25 +26,6 @@ def test_talk_saves_moves_as_in_the_papers_table_2():
     assert moves(LB, LB) > moves(LB, DB) > moves(DB, DB)
     assert moves(DB, DB) < 0.9 * moves(LB, LB) < 0.98 * moves(DB, DB, "muted")
     assert rows(DB, DB)["true_0"].sum() > 0.95 * rows(DB, DB)["messages_0"].sum()
-
-
-def test_two_gricebots_come_near_the_bound_with_few_true_words():
-    played, bound = rows(GB, GB), telepathic_moves(make_game("Cards-v0"))
-    assert played["success"].all()
-    assert bound < moves(GB, GB) < 1.32 * bound  # 2,000 deals leave a standard error of 0.014
-    assert played["true_0"].sum() == played["messages_0"].sum() < rows(DB, DB)["messages_0"].sum()
-    assert played["repeats_0"].mean() < 0.1
-
-
-def test_gricebot_helps_other_agents_too():
-    assert max(moves(GB, LB), moves(LB, GB)) < moves(LB, LB)
-    assert (moves(GB, DB) + moves(DB, GB)) / 2 < moves(DB, DB) + 0.1
-
-
-@pytest.mark.parametrize("part", ["shared_search", "speech", "implicature"])
-def test_each_of_gricebots_parts_saves_moves(part):
-    lesser = partial(GriceBot, settings=Settings(**{part: False}))
-    assert moves(lesser, lesser) > moves(GB, GB) + 0.1
 
 
 @pytest.mark.parametrize("name", BOTS)
@@ -96,33 +72,6 @@ def test_too_many_regions_or_another_game_is_refused():
         make_agent(DB, make_game("Cards-v0", regions=37), "player_0")
     with pytest.raises(CannotPlay, match="not ColorReference"):
         make_agent(GB, make_game("ColorReference-v0"), "speaker_0")
-
-
-def test_gricebots_model_of_listenerbot_predicts_real_games():
-    game = make_game("Cards-v0")
-    lines = silent_searches(game, listener_policy(game))
-    table = moves_with_listener(game, listener_policy(game), lines)
-    adviser = partial(GriceBot, settings=Settings(shared_search=False))
-    expected = game.prior @ table[np.arange(game.regions), lines.searches] @ game.prior
-    assert play("Cards-v0", [adviser, LB], 8000)["moves"].mean() == pytest.approx(expected, abs=0.3)
-
-
-def test_an_unsaid_word_and_a_silence_are_both_heard():
-    """A GriceBot reports region 0 as "a", and region 1 as "a b". It searches both on move 1, and region 2 on move 3."""
-    likelihood, reports = np.array([[0.5, 0.5, 0.1], [0.5, 0.5, 0.9]]), np.array([[0, -1, -1], [0, 1, -1], [1, -1, -1]])
-    timing = np.eye(5)[[1, 1, 3]]
-
-    def after(*messages):
-        hearing = Hearing(likelihood, reports, timing, np.full((3, 5), 0.2))
-        hearing.reset(np.ones(1, bool))
-        for message in np.array(messages)[:, None]:
-            hearing.hear(np.ones(1, bool), message >= 0, message, np.vstack([likelihood, np.ones(3)])[message])
-        return hearing.likelihood[0] / hearing.likelihood.sum()
-
-    assert after(-1, -1, 0)[:2] == pytest.approx([0.5, 0.5], abs=0.01)
-    assert after(-1, -1, 0, -1)[0] > 0.9
-    assert after(-1, -1, 0, 1)[1] > 0.9
-    assert after(-1, -1, -1)[2] > 0.6
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ import pytest
 
 from cards_agents.cards import recipes
 from cards_agents.cards.bound import bound_recipe
+from cards_agents.cards.grice.partners import Kinds
 from cards_agents.cards.grice.preparation import grice_recipe
 from cards_agents.cards.models import dialog_policy, dialog_recipe, listener_policy, listener_recipe
 from cards_agents.cards.solo import solo_recipe
@@ -68,7 +69,7 @@ def test_what_ships_is_what_the_default_board_asks_for():
     assert set(recipes.SHIPPED.iterdir()) == wanted | {
         make(games[0].world).shipped for make in (bound_recipe, solo_recipe)
     }
-    assert not grice_recipe(games[0], leeway=1.5).shipped.exists()
+    assert not grice_recipe(games[0], kinds=Kinds(listener=1)).shipped.exists()
     assert not listener_recipe(make_game("Cards-v0", regions=6)).shipped.exists()
 
 

@@ -13,9 +13,14 @@ from cards_agents.pomdp.arithmetic import exp, log, matmul, strict_kernel
 from cards_env.cards.world import World
 from cards_env.progress import progress
 
-SWEEPS = 100
 TRIALS = 15  # changes tried on each route in a sweep, for each region
-HOT, COLD = 0.5, 0.005  # the annealing's temperatures, in moves
+
+
+class Annealing(NamedTuple):
+    attempts: int
+    sweeps: int  # over all the routes, in one attempt
+    hot: float  # the first and last temperatures, in moves
+    cold: float
 
 
 class Timelines(NamedTuple):
@@ -57,22 +62,23 @@ def first_possible(routes: np.ndarray, beliefs: np.ndarray) -> np.ndarray:
 
 
 def plan_routes(
-    world: World, partners: Callable[[Timelines], Partners], attempts: int, title: str
+    world: World, partners: Callable[[Timelines, Timelines], Partners], annealing: Annealing, title: str
 ) -> tuple[np.ndarray, Timelines]:
     """The (seat, start, regions) routes with the fewest mean moves, and their timelines, seat 0's first.
 
-    `partners` describes whom a seat may meet, given the timelines of the other seat.
+    `partners` describes whom a seat may meet, given its timelines and the other seat's. Of several attempts, the one
+    that does best in its worse seat is kept.
     """
     rng, found = np.random.default_rng(0), []
-    with progress(title, attempts) as report:
-        for done in range(1, attempts + 1):
-            found.append(_attempt(world, partners, rng))
+    with progress(title, annealing.attempts) as report:
+        for done in range(1, annealing.attempts + 1):
+            found.append(_attempt(world, partners, annealing, rng))
             report(done)
     return min(found, key=lambda each: each[0])[1:]
 
 
 def _attempt(
-    world: World, partners: Callable[[Timelines], Partners], rng: np.random.Generator
+    world: World, partners: Callable[[Timelines, Timelines], Partners], annealing: Annealing, rng: np.random.Generator
 ) -> tuple[float, np.ndarray, Timelines]:
     regions = world.regions
     prior, hop, trial = np.array(world.prior), next_hops(world, world.prior), Timelines.blank(1, world)
@@ -80,16 +86,16 @@ def _attempt(
     seats, costs = lines.by_seat(), np.zeros((2, regions))
     for seat, start in np.ndindex(2, regions):
         follow(routes[seat, start], start, hop, seats[seat].searches[start], seats[seat].places[start])
-    for temperature in exp(np.linspace(*log(np.array([HOT, COLD])), SWEEPS)):
+    for temperature in exp(np.linspace(*log(np.array([annealing.hot, annealing.cold])), annealing.sweeps)):
         for seat in range(2):
-            others = partners(seats[1 - seat])
+            others = partners(seats[seat], seats[1 - seat])
             for start, route in enumerate(routes[seat]):
                 draws = rng.random((TRIALS * regions, 4))
                 costs[seat, start] = _anneal(
                     route, route.copy(), start, trial, others, prior, world.hops, hop, temperature, draws
                 )
                 follow(route, start, hop, seats[seat].searches[start], seats[seat].places[start])
-    return float(matmul(costs, prior).mean()), routes, lines
+    return float(matmul(costs, prior).max()), routes, lines
 
 
 @strict_kernel
@@ -160,29 +166,35 @@ def _anneal(
 
 
 @strict_kernel
-def _latency(route: np.ndarray, here: int, belief: np.ndarray, hops: np.ndarray) -> float:
-    moves, mean = 0, 0.0
+def _latency(route: np.ndarray, here: int, belief: np.ndarray, effort: np.ndarray, hops: np.ndarray) -> float:
+    moves, mean = 0.0, 0.0
     for region in route:
         if belief[region] > 0:
-            moves, here = moves + hops[here, region] + 1, region
+            moves, here = moves + hops[here, region] + effort[region], region
             mean += belief[region] * moves
     return mean
 
 
 @strict_kernel
 def replan(
-    games: np.ndarray, routes: np.ndarray, here: np.ndarray, beliefs: np.ndarray, hops: np.ndarray, changed: np.ndarray
+    games: np.ndarray,
+    routes: np.ndarray,
+    here: np.ndarray,
+    beliefs: np.ndarray,
+    efforts: np.ndarray,
+    hops: np.ndarray,
+    changed: np.ndarray,
 ) -> None:
-    """Shortens each game's mean time to the card until no one change does. A route changes only for the better."""
+    """Shortens each game's mean time to the card until no one change does. `efforts` are the moves of each search."""
     for game in games:
         route, belief, improved = routes[game], beliefs[game], True
-        cost = _latency(route, here[game], belief, hops)
+        cost = _latency(route, here[game], belief, efforts[game], hops)
         while improved:
             improved = False
             for one in range(len(route)):
                 for change in range(2 * len(route) * (belief[route[one]] > 0)):
                     rearrange(route, one, change // 2, change % 2 == 1, changed)
-                    proposed = _latency(changed, here[game], belief, hops)
+                    proposed = _latency(changed, here[game], belief, efforts[game], hops)
                     if proposed < cost - 1e-3:
                         cost, improved = proposed, True
                         for position in range(len(route)):

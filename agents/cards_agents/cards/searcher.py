@@ -1,6 +1,7 @@
 """What the Cards agents share: a literal listener's belief, and play in both games from one plan over regions."""
 
 from abc import abstractmethod
+from typing import Any
 
 import numpy as np
 
@@ -54,7 +55,7 @@ class Searcher(BatchAgent):
         if self.walker:
             self.walker.reset(fresh)
 
-    def act_batch(self, observations: Arrays, live: np.ndarray) -> np.ndarray:
+    def act_batch(self, observations: Arrays, live: np.ndarray) -> Any:
         heard, evidence, denied = self.hear(observations)
         news = live & (denied < self.denied).any(1)
         self.denied[news] = np.minimum(self.denied[news], denied[news])  # a search reported twice counts once
@@ -62,11 +63,14 @@ class Searcher(BatchAgent):
         self.listen(live, spoke, heard, evidence)
         hearers = spoke.nonzero()[0]
         self.evidence[hearers] = _relative(self.evidence[hearers] * evidence[hearers]).clip(TINY)
-        if not self.walker:
-            return self.plan(observations, live)
-        news[hearers] |= ~self.known[hearers, heard[hearers]]
-        self.known[hearers, heard[hearers]] = True
-        return self.walker.act(observations, live, news, self.plan)
+        if self.walker:
+            news[hearers] |= ~self.known[hearers, heard[hearers]] | (heard[hearers] < 0)
+            self.known[hearers, heard[hearers]] = True
+        return self.decide(observations, live, news)
+
+    def decide(self, observations: Arrays, live: np.ndarray, news: np.ndarray) -> Any:
+        """Actions, once the partner is heard. In the maze, `news` breaks into a sweep: it is all talk but repeats."""
+        return self.walker.act(observations, live, news, self.plan) if self.walker else self.plan(observations, live)
 
     def literal_beliefs(self, observations: Arrays) -> np.ndarray:
         """Over (n, regions), taking every message at its word and as fresh evidence."""

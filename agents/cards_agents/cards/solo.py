@@ -6,7 +6,7 @@ A game lasts until the slower player has found the card. So two who cannot talk 
 import numpy as np
 
 from cards_agents.cards.recipes import Recipe, load
-from cards_agents.cards.routes import Partners, Timelines, first_possible, next_hops, plan_routes
+from cards_agents.cards.routes import Annealing, Partners, Timelines, first_possible, next_hops, plan_routes
 from cards_agents.cards.searcher import Searcher
 from cards_agents.pomdp.arithmetic import matmul
 from cards_env import Game
@@ -14,16 +14,16 @@ from cards_env.cards.world import World
 from cards_env.files.storage import Arrays, digest
 
 REVISION = 1  # raise it when a change gives other routes
-ATTEMPTS = 16  # each settles on one tour for all starts, and the tours differ by tenths of a move
+ANNEALING = Annealing(16, 100, 0.5, 0.005)  # an attempt settles on one tour, and tours differ by tenths of a move
 
 
 def solo_recipe(world: World) -> Recipe:
-    def partners(other: Timelines) -> Partners:
+    def partners(own: Timelines, other: Timelines) -> Partners:
         moves = matmul(np.maximum(other.searches.T[:, None], np.arange(other.places.shape[1])[:, None]), world.prior)
         return Partners(moves, np.zeros_like(moves))
 
     def compute() -> Arrays:
-        return {"routes": plan_routes(world, partners, ATTEMPTS, "Planning solo's routes, once")[0]}
+        return {"routes": plan_routes(world, partners, ANNEALING, "Planning solo's routes, once")[0]}
 
     return Recipe("solo", digest(REVISION, world.adjacent, world.prior), compute)
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from cards_bench.analysis.tables import Table
 from cards_bench.reproduce import vogel2013_figures as figures
+from cards_bench.reproduce import vogel2013_gricebot as gricebot
 from cards_bench.reproduce import vogel2013_speech as speech
 from cards_bench.reproduce import vogel2013_teams as teams
 from cards_bench.reproduce.studies import write_report
@@ -34,9 +35,11 @@ def reproduce(
         speech.corners(trials),
         *language_tables(game.world, corpus),
         teams.dialogue(trials),
-        teams.gricebots(trials),
-        teams.crossplay(trials),
-        teams.ablation(trials),
+        gricebot.gricebots(trials),
+        gricebot.crossplay(trials),
+        gricebot.unplanned(trials),
+        gricebot.reports(main),
+        gricebot.ablation(trials),
     ]
     pictures = {
         "figure2.png": ("Figure 2: the regions", figures.regions(game)),

@@ -1,30 +1,22 @@
-"""The paper's Table 2, the same on other boards, and GriceBot beside it."""
+"""The paper's Table 2, and the same on other boards."""
 
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
 from cards_agents.cards.bound import telepathic_moves
 from cards_agents.cards.dialogbot import DialogBot
-from cards_agents.cards.grice.agent import GriceBot, Settings
-from cards_bench.analysis.statistics import Estimate, average, paired, share
+from cards_bench.analysis.statistics import Estimate, average, share
 from cards_bench.analysis.tables import NOTHING, Cell, Table, figure, percent
 from cards_bench.episodes import play
 from cards_env import make_game
 from cards_env.agents import AgentName
 from cards_env.cards import CardsGame
 
-LB, DB, GB = "listenerbot", "dialogbot", "gricebot"
+LB, DB, GB, SOLO = "listenerbot", "dialogbot", "gricebot", "solo"
 PAPER = {(LB, LB): ("84.4", "19.8"), (LB, DB): ("87.2", "17.5"), (DB, DB): ("90.6", "16.6")}
-ABLATIONS = {
-    "no implicature": Settings(implicature=False),
-    "no shared search": Settings(shared_search=False),
-    "speech alone": Settings(shared_search=False, implicature=False),
-    "shared search alone": Settings(speech=False),
-    "none of the three": Settings(shared_search=False, speech=False),
-}
 LEGEND = "LB is ListenerBot, DB DialogBot and GB GriceBot. A lost deal counts as taking every move."
 
 
@@ -63,21 +55,28 @@ class Trial:
         return percent(average(silent - rows["moves"], counts=silent, limits=(-1, 1)))
 
 
-def _mean(rows: pd.DataFrame) -> Cell:
+def mean_cell(rows: pd.DataFrame) -> Cell:
     return Cell(f"{rows['moves'].mean():.2f}")
 
 
-def _least_wins(*teams: pd.DataFrame) -> Cell:
+def least_wins(*teams: pd.DataFrame) -> Cell:
     return Cell(f"{100 * min(rows['success'].mean() for rows in teams):.2f}")
 
 
-def _bound(trial: Trial) -> Cell:
+def bound_cell(trial: Trial) -> Cell:
     bound = telepathic_moves(trial.game)
     return Cell(f"{bound:.2f}" if bound else NOTHING)
 
 
 def table_2(trial: Trial) -> Table:
-    teams = [(LB, LB, "open"), (LB, DB, "open"), (DB, DB, "open"), (DB, DB, "muted"), (GB, GB, "open")]
+    teams = [
+        (LB, LB, "open"),
+        (LB, DB, "open"),
+        (DB, DB, "open"),
+        (DB, DB, "muted"),
+        (SOLO, SOLO, "open"),
+        (GB, GB, "open"),
+    ]
     lines = []
     for one, other, channel in teams:
         rows, muted = trial.rows(one, other, channel), channel == "muted"
@@ -85,7 +84,7 @@ def table_2(trial: Trial) -> Table:
         ours = percent(share(rows["success"])), figure(trial.moves(rows)), trial.saving(rows)
         lines.append([Cell(f"{one} + {other}{', muted' * muted}"), *ours, *map(Cell, paper)])
     notes = [
-        f"The telepathic bound is {_bound(trial).text} moves. A lost deal counts as taking every move.",
+        f"The telepathic bound is {bound_cell(trial).text} moves. A lost deal counts as taking every move.",
         "The paper played 500 deals on the corpus's own board and phrases, and its moves are over wins.",
     ]
     headings = ["team", "success %", "moves", "moves saved %", "paper: success %", "paper: moves"]
@@ -96,38 +95,7 @@ def dialogue(trials: list[Trial]) -> Table:
     lines = []
     for trial in trials:
         teams, muted = [trial.rows(*team) for team in PAPER], trial.rows(DB, DB, "muted")
-        head = [Cell(trial.name), Cell(str(len(trial.game.world.board))), _least_wins(*teams)]
-        lines.append([*head, *map(_mean, teams), trial.saving(teams[-1]), trial.saving(muted)])
+        head = [Cell(trial.name), Cell(str(len(trial.game.world.board))), least_wins(*teams)]
+        lines.append([*head, *map(mean_cell, teams), trial.saving(teams[-1]), trial.saving(muted)])
     headings = ["board", "squares", "least success %", "LB+LB", "LB+DB", "DB+DB", "DB+DB saves %", "muted, saves %"]
     return Table("The paper's agents, board by board", headings, lines, [LEGEND])
-
-
-def gricebots(trials: list[Trial]) -> Table:
-    lines = []
-    for trial in trials:
-        teams = [trial.rows(GB, GB, vocabulary=vocabulary) for vocabulary in ("paper", "full")]
-        figures = [cell for rows in teams for cell in (_mean(rows), trial.over_bound(rows))]
-        words = Cell(f"{(teams[0]['messages_0'] + teams[0]['messages_1']).mean():.2f}")
-        lines.append([Cell(trial.name), _bound(trial), _least_wins(*teams), words, *figures])
-    headings = ["board", "bound", "least success %", "messages", "five words", "÷ bound", "full vocabulary", "÷ bound"]
-    return Table("Two GriceBots against the telepathic bound", headings, lines)
-
-
-def crossplay(trials: list[Trial]) -> Table:
-    def extra(trial: Trial, partner: str, order: int) -> Estimate:
-        ours, theirs = (trial.rows(*(agent, partner)[::order])["moves"] for agent in (GB, DB))
-        return paired(ours, theirs, limits=(1, trial.game.max_cycles))
-
-    lines = [
-        [Cell(trial.name), *(figure(extra(trial, each, order), sign="+") for each in (LB, DB) for order in (1, -1))]
-        for trial in trials
-    ]
-    note = "Moves with GriceBot less moves with DialogBot in its seat, on the same deals. Below zero is better."
-    return Table("GriceBot in DialogBot's place", ["board", "GB+LB", "LB+GB", "GB+DB", "DB+GB"], lines, [note])
-
-
-def ablation(trials: list[Trial]) -> Table:
-    agents: dict[str, AgentName] = {"whole": GB}
-    agents |= {name: partial(GriceBot, settings=settings) for name, settings in ABLATIONS.items()}
-    lines = [[Cell(trial.name), *(_mean(trial.rows(agent, agent)) for agent in agents.values())] for trial in trials]
-    return Table("Two GriceBots with parts turned off, in moves", ["board", *agents], lines)

@@ -1,60 +1,66 @@
-"""What a partner's words and silences say about the card, when it is not known what kind of partner it is."""
+"""What a partner's words and silences say about the card, and about the kind of partner that it is."""
 
 import numpy as np
 
-from cards_agents.cards.grice.wording import LONGEST
+from cards_agents.cards.grice.partners import Kinds
 
-GRICEBOT, PLAIN, NOISY = 0.6, 0.38, 0.02  # prior chances: another GriceBot, a plain honest speaker, and anyone else
-KEEPS_TALKING = 0.6  # how often those last two speak on a move, once they have begun
+NOISY = 0.03  # the share of partners whose words mean nothing
+KEEPS_TALKING = 0.6  # how often a partner other than GriceBot speaks on a move, once it has begun
 UNTIMED = 0.5  # the chance that a plain speaker's first word is not timed by ListenerBot's search
-RATIONALITY = 2  # how strongly it prefers the words that fit best
-UNKNOWN_WORDS = -2  # talk that is none of the game's messages
+OPENING = 4  # moves of a GriceBot's advice that are expected
+SLIP = 0.01  # the weight, against a word of that opening, of a word that is not in it
 
 
 class Hearing:
-    """Another GriceBot says nothing until it finds the card, and then its report for that region, once.
+    """A partner who is honest says nothing of the card until it finds it.
 
-    So its silence rules out the regions that it has searched, the time of its first word points to the region that it
-    has just searched, and a word that it leaves out rules out the regions whose report has that word.
+    So its silence rules out the regions that it has searched, and the time of its first word points to the region that
+    it has just searched. Another GriceBot's opening is known, and is heard as if drawn from a bag: which words it has,
+    and how often, has a meaning, but their order has none. A word left out rules out the regions that call for it.
     """
 
-    def __init__(self, likelihood: np.ndarray, reports: np.ndarray, gricebot: np.ndarray, listener: np.ndarray) -> None:
-        """`gricebot` and `listener` are Pr(such a searcher finds the card on this move | region), (regions, moves)."""
-        self.reports, self.messages = reports.T, len(likelihood)
-        self.all_words = (likelihood**RATIONALITY).sum(0)
+    def __init__(self, likelihood: np.ndarray, words: np.ndarray, finds: list[np.ndarray], kinds: Kinds) -> None:
+        """`words` are `Advice.words`. `finds` are `Timelines.finds` for GriceBot and for ListenerBot."""
+        gricebot, listener = finds
+        self.messages, self.all_words = len(likelihood), (likelihood * likelihood).sum(0)
+        tokens = np.append(np.arange(self.messages), -1)
+        self.openings = (words[..., :OPENING, None] == tokens).sum(2).transpose(1, 2, 0)  # (moves, words, regions)
         anywhere = np.broadcast_to((gricebot + listener).mean(0) / 2 + 0.005, gricebot.shape)
         plain = (1 - UNTIMED) * listener + UNTIMED * anywhere
-        self.begins = np.array([GRICEBOT * gricebot, PLAIN * plain, NOISY * anywhere]).transpose(2, 0, 1)
+        begins = [kinds.gricebot * gricebot, kinds.speaker * plain, NOISY * sum(kinds) * anywhere]
+        self.begins = np.array(begins).transpose(2, 0, 1)
         self.waits = self.begins[::-1].cumsum(0)[::-1] - self.begins  # both are (moves, kinds, regions)
+        self.waits[:, -1] += kinds.listener  # silence from ListenerBot says no more than noise does
         self.moves = np.zeros(0, np.int64)
 
     def reset(self, fresh: np.ndarray) -> None:
         if len(fresh) != len(self.moves):
             self.moves, self.since = np.zeros((2, len(fresh)), np.int64)  # played in all; heard since its first word
+            self.counts = np.zeros((len(fresh), self.messages + 1), np.int64)  # of each word, and last of silence
             self.kinds = np.zeros((len(fresh), *self.begins.shape[1:]))  # Pr(kind, what was heard | region)
-        self.moves[fresh], self.since[fresh] = -1, 0
+        self.moves[fresh], self.since[fresh], self.counts[fresh] = -1, 0, 0
 
     def hear(self, live: np.ndarray, spoke: np.ndarray, messages: np.ndarray, evidence: np.ndarray) -> None:
-        """One move's message in each game, with its likelihood to a literal listener."""
+        """One move in each game: whether the partner said where the card is, and what `CardsGame.hear` returns."""
         self.moves += live
         silent = (live & (self.since == 0)).nonzero()[0]
         last_search = np.clip(self.moves[silent] - 1, 0, len(self.begins) - 1)
         self.kinds[silent] = np.where(spoke[silent, None, None], self.begins[last_search], self.waits[last_search])
 
         games = (live & (spoke | (self.since > 0))).nonzero()[0]
-        spoke, since = spoke[games, None], self.since[games, None]
-        heard = np.where(spoke & (messages[games, None] < 0), UNKNOWN_WORDS, messages[games, None])
-        chance = np.where(since == 0, 1, np.where(spoke, KEEPS_TALKING, 1 - KEEPS_TALKING))
-        at_random = chance / np.where(spoke, self.messages, 1)
-        gricebot = np.where(since < LONGEST, self.reports[np.minimum(since[:, 0], LONGEST - 1)] == heard, at_random)
-        plain = chance * np.where(spoke, evidence[games] ** RATIONALITY / self.all_words, 1)
+        spoke, since, heard = spoke[games, None], self.since[games, None], messages[games]
+        found_on = np.clip(self.moves[games] - self.since[games] - 1, 0, len(self.openings) - 1)
+        left = np.maximum(self.openings[found_on, heard] - self.counts[games, heard, None], 0)
+        drawn = (left + SLIP) / (np.maximum(OPENING - since, 0) + SLIP * (self.messages + 1))
+        is_other_talk = spoke & (heard[:, None] < 0)  # none of the game's messages
+        gricebot, chance = np.where(is_other_talk, 0, drawn), np.where(spoke, KEEPS_TALKING, 1 - KEEPS_TALKING)
+        plain = chance * np.where(spoke, evidence[games] * evidence[games] / self.all_words, 1)
+        at_random = np.where(is_other_talk, plain.mean(1, keepdims=True), chance / np.where(spoke, self.messages, 1))
         kinds = self.kinds[games] * np.stack(np.broadcast_arrays(gricebot, plain, at_random), 1)
         self.kinds[games] = kinds / kinds.max((1, 2), keepdims=True)
         self.since[games] += 1
+        self.counts[games, heard] += 1
 
     @property
     def likelihood(self) -> np.ndarray:
         return self.kinds.sum(1) + 1e-12
-
-    def may_be_gricebot(self, games: np.ndarray, cards: np.ndarray) -> np.ndarray:
-        return self.kinds[games, 0, cards] > 0

@@ -1,45 +1,50 @@
-"""What GriceBot works out from the board before it plays: both seats' routes, and their reports."""
+"""What GriceBot works out from the board before it plays: its advice, and both seats' routes."""
 
 import numpy as np
 
-from cards_agents.cards.bound import bound_recipe, telepathic_moves
-from cards_agents.cards.grice.listeners import moves_with_listener, silent_searches
-from cards_agents.cards.grice.routes import Aims, Timelines, plan_routes
-from cards_agents.cards.grice.wording import choose_reports
+from cards_agents.cards.grice.advice import plan_advice
+from cards_agents.cards.grice.listeners import silent_searches
+from cards_agents.cards.grice.partners import Kinds, beside_listeners, beside_teller, mixture
 from cards_agents.cards.models import listener_policy, listener_recipe
 from cards_agents.cards.recipes import Recipe, game_key
+from cards_agents.cards.routes import Annealing, Partners, Timelines, plan_routes
 from cards_agents.pomdp.arithmetic import matmul
 from cards_env.cards import CardsGame
-from cards_env.cards.language.formula import PAPER_MESSAGES
 from cards_env.files.storage import Arrays
 
-REVISION = 3  # raise it when a change in this package gives other routes or reports
-LEEWAY = {"paper": 1.275, "full": 1.18}  # by vocabulary
+REVISION = 6  # raise it when a change in this package gives other routes or advice
+ANNEALING = Annealing(6, 200, 0.08, 0.003)
+BALANCING = 1.5  # for each move between the seats
+KINDS = Kinds()
 
 
-def grice_recipe(game: CardsGame, shared_search: bool = True, leeway: float | None = None) -> Recipe:
-    leeway = leeway or LEEWAY["paper" if game.messages == PAPER_MESSAGES else "full"]
-    key = game_key(game, REVISION, leeway, shared_search, listener_recipe(game).key, bound_recipe(game.world).key)
-    return Recipe("gricebot", key, lambda: _prepare(game, shared_search, leeway))
+def grice_recipe(game: CardsGame, shared_search: bool = True, kinds: Kinds = KINDS) -> Recipe:
+    key = game_key(game, REVISION, list(map(float, kinds)), shared_search, listener_recipe(game).key)
+    return Recipe("gricebot", key, lambda: _prepare(game, shared_search, kinds))
 
 
-def found_on(game: CardsGame, lines: Timelines) -> np.ndarray:
-    """(regions, moves): the chance that a searcher of unknown start searches each region on each move."""
-    return matmul(lines.searches.T[:, None] == np.arange(lines.places.shape[1])[:, None], game.prior)
-
-
-def _prepare(game: CardsGame, shared_search: bool, leeway: float) -> Arrays:
-    policy = listener_policy(game)
+def _prepare(game: CardsGame, shared_search: bool, kinds: Kinds) -> Arrays:
+    policy, world = listener_policy(game), game.world
     listener = silent_searches(game, policy)
+    advice = plan_advice(game, policy, listener)
+    others = beside_listeners(listener, game.prior, advice.waits)
+
+    def beside_listenerbot(lines: Timelines) -> float:
+        return float(matmul(matmul(game.prior, others[0].moves[np.arange(game.regions), lines.searches]), game.prior))
+
+    def partners(own: Timelines, other: Timelines) -> Partners:
+        """A game of two GriceBots uses both seats' routes, so it counts twice.
+
+        Left alone, one seat would give up much beside ListenerBot and the other little. So the one that is behind
+        weighs ListenerBot more.
+        """
+        behind = np.clip(BALANCING * (beside_listenerbot(own) - beside_listenerbot(other)), -0.5, 0.5)
+        weights = [2 * kinds.gricebot, (1 + behind) * kinds.listener, kinds.speaker]
+        return mixture([beside_teller(other, game.prior, world.hops), *others], weights)
+
     if shared_search:
-        with_listener = moves_with_listener(game, policy, listener)
-        aims = Aims(leeway * (telepathic_moves(game) or np.inf), listener.mean_moves(with_listener, game.prior))
-        routes, lines = plan_routes(game.world, with_listener, aims)
+        routes, lines = plan_routes(world, partners, ANNEALING, "Planning GriceBot's routes, once")
     else:
         lines = Timelines(*(np.vstack([each, each]) for each in listener))
         routes = lines.searches.argsort(1, kind="stable").reshape(2, game.regions, -1)
-    reports, timings = [], [found_on(game, seat) for seat in lines.by_seat()]
-    for own, other in (timings, timings[::-1]):
-        first = 1 - other.cumsum(1)  # a report is of use only if the other has not found the card
-        reports.append(choose_reports(game, game.prior[:, None] * own * first.clip(1e-3)))
-    return {"routes": routes, "reports": np.array(reports), **lines._asdict()}
+    return {"routes": routes, "words": advice.words, **lines._asdict()}
