@@ -23,7 +23,7 @@ def vogel2013(
     ] = None,
     out: Annotated[Path, typer.Option(metavar="DIR")] = Path("runs", "vogel2013"),
 ) -> None:
-    """The Cards task: Table 2, Figure 2, sections 6.1 and 7, and GriceBot beside them. About a minute a board."""
+    """The Cards task: Table 2, Figure 2, sections 6.1 and 7, and GriceBot beside them. About two minutes a board."""
     from cards_bench.analysis.terminal import print_table
     from cards_bench.reproduce.vogel2013 import reproduce
     from cards_env.reference import read_corpus
