@@ -10,6 +10,7 @@ from cards_agents.dialog.wording import Answer, Kind, cell_of, place_in, read_an
     [
         ("Is it the darker one?", Kind.CONFIRMATION, ("the darker one",)),
         ("Hmm, they are all close. You mean teal, right?", Kind.CONFIRMATION, ("teal",)),
+        ("Isn't it the dull one?", Kind.CONFIRMATION, ("the dull one",)),
         ("the bluish one or the other?", Kind.CONFIRMATION, ("the bluish one",)),
         ("the grayer one or the greener one?", Kind.CHOICE, ("the grayer one", "the greener one")),
         ("lime, olive, or is it mint?", Kind.CHOICE, ("lime", "olive", "mint")),

@@ -40,8 +40,8 @@ _SENTENCE = re.compile(r"[^.!?\n~]+[.!?\n~]*")
 _FRAME = re.compile(
     r"^(?:(?:so|ok|okay|um+|hm+|and|then|well|sorry|wait|or)\b\W*)*"
     r"(?:.{0,40}\b(?:if|whether) (?:it is|its|it has|the target is) )?"
-    r"(?:(?:is|was|would|could) (?:it|yours|that|this|the target|there)(?: be)?|does it (?:have|look)|"
-    r"(?:do |did )?(?:you|u) mean|are you sure its?|is|are|like)?\b\s*"
+    r"(?:(?:is|isnt|was|would|could) (?:it|yours|that|this|the target|there)(?: be)?|does(?:nt)? it (?:have|look)|"
+    r"(?:do |did )?(?:you|u) mean|are you sure its?|is|are|like|to)?\b\s*"
 )
 _TAG = re.compile(r"(?:,\s*(?:right|yes|no|then)|,?\s*\b(?:correct|is it|isnt it|you think|maybe|perhaps))\W*$")
 _REQUEST = re.compile(
