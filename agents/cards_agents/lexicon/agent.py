@@ -12,7 +12,7 @@ class LexiconPlayer(Conversational):
     """Ours, with no neural network: a grammar over a table of what each word means in colour space."""
 
     name = "lexicon"
-    confidence: ClassVar = {"color": 1.6, "grid": 1.5}
+    confidence: ClassVar = {"color": 1.6, "grid": 1.9}
     listener: LexiconListener
 
     def judge(self, texts: list[str], contexts: np.ndarray) -> np.ndarray:

@@ -168,7 +168,7 @@ class Attentive(Conversational):
     """Ours: a listener that ties words to cells, and a speaker that picks out the target in people's own phrases."""
 
     name = "attentive"
-    confidence: ClassVar = {"color": 1.9, "grid": 1.4}
+    confidence: ClassVar = {"color": 1.7, "grid": 1.6}
 
     def judge(self, texts: list[str], contexts: np.ndarray) -> np.ndarray:
         return evidence.evidence(self._meaning, texts, contexts)

@@ -17,7 +17,7 @@ def dialog(
         Path | None, typer.Option(metavar="PATH", help="Both players' messages, if the corpus has only the speaker's.")
     ] = None,
     out: Annotated[Path, typer.Option(metavar="DIR")] = Path("runs", "dialog-report"),
-    episodes: Annotated[int, typer.Option(min=20, max=100_000, help="For each team and game.")] = 4000,
+    episodes: Annotated[int, typer.Option(min=20, max=100_000, help="For each team and game.")] = 3000,
     seed: Annotated[int, typer.Option(min=0)] = 100,
     test: Annotated[bool, typer.Option(help="Score the human test splits too. Leave them out while you tune.")] = True,
 ) -> None:
