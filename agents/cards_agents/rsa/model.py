@@ -41,8 +41,8 @@ class Model(nn.Module):
     def linear(self, inputs: int, outputs: int, bias: bool = True) -> nn.Linear:
         return self._initialized(nn.Linear(inputs, outputs, bias, device="meta"), inputs**-0.5)
 
-    def recurrent(self, size: int, bidirectional: bool = False) -> nn.LSTM:
-        layer = nn.LSTM(size, size, batch_first=True, bidirectional=bidirectional, device="meta")
+    def recurrent(self, size: int, bidirectional: bool = False, hidden: int | None = None) -> nn.LSTM:
+        layer = nn.LSTM(size, hidden or size, batch_first=True, bidirectional=bidirectional, device="meta")
         return self._initialized(layer, size**-0.5)
 
     def word_vectors(self, words: int, size: int) -> nn.Embedding:

@@ -15,19 +15,25 @@ SPREAD = np.array([2.5, 3.2, 3.2, 1.5, 1.5, 1.5, 1.5], np.float32)  # brings eac
 ALONE = FEATURES + 3  # the leading features, which are of the colour only
 ACROSS = ALONE + 4 * FEATURES + 1  # those, and the ones that compare objects
 ALL = ACROSS + FEATURES + 3  # those, and the ones that compare a grid's cells
+RANKED = ALL + 17  # those, and the ones that count objects and cells
 kernel = numba.njit(cache=True, error_model="numpy")
 
 
-def compare(objects: Tensor) -> Tensor:
-    """(n, k, cells, ALL) for `objects` (n, k, cells, FEATURES)."""
+def compare(objects: Tensor, ranked: bool = False) -> Tensor:
+    """(n, k, cells, RANKED if `ranked` else ALL) for `objects` (n, k, cells, FEATURES)."""
     plain = objects.cpu().numpy()
-    out = np.zeros((*plain.shape[:3], ALL), np.float32)
+    out = np.zeros((*plain.shape[:3], RANKED if ranked else ALL), np.float32)
     out[..., :FEATURES] = plain * SPREAD
     chroma = np.hypot(plain[..., 1], plain[..., 2])[..., None]
     out[..., FEATURES:ALONE] = np.concatenate([plain[..., 1:3] / (chroma + 0.02), 4 * chroma - 1.5], axis=-1)
     _across_objects(out)
     if plain.shape[2] > 1:
         _within_grids(out)
+    if ranked:
+        red, green, blue = np.moveaxis(plain[..., 3:6], -1, 0)
+        out[..., ALL] = 1.5 * (np.maximum(np.maximum(red, green), blue) + np.minimum(np.minimum(red, green), blue))
+        out[..., ALL + 1 : ALL + 4] = plain.shape[1] == 2, plain.shape[1] == 3, np.log(plain.shape[1] / 3)
+        _ranks(out)
     return torch.from_numpy(out).to(objects.device)
 
 
@@ -77,6 +83,35 @@ def _within_grids(out: np.ndarray) -> None:
                             j = ACROSS + FEATURES + place
                             out[row, one, cell, j] = max(out[row, one, cell, j], likeness)
                             out[row, one, other, j] = max(out[row, one, other, j], likeness)
+
+
+@kernel
+def _ranks(out: np.ndarray) -> None:
+    """After HSL lightness and the number of objects: how lightness varies, and ranks among objects and among cells.
+
+    A rank falls with the number that lie beyond the cell on a scale. A small difference counts in part.
+    """
+    n, k, cells, _ = out.shape
+    for row in range(n):
+        for one in range(k):
+            for cell in range(cells):
+                own = out[row, one, cell]
+                for other in range(k):
+                    step = own[ALL] - out[row, other, cell, ALL]
+                    own[ALL + 4] += 2 * step / k
+                    own[ALL + 5] = max(own[ALL + 5], min(10 * abs(out[row, other, cell, ALL]), 2))
+                    own[ALL + 6] += (other != one) / (1 + 4 * _squared(out, row, one, cell, other, cell, 3))
+                for place, scale in enumerate((0, FEATURES - 1, ALONE - 1, ALL)):
+                    above, below = 0.0, 0.0
+                    for other in range(k):
+                        step = 4 * (out[row, other, cell, scale] - own[scale])
+                        above, below = above + min(max(step, 0), 1), below + min(max(-step, 0), 1)
+                    own[ALL + 7 + 2 * place], own[ALL + 8 + 2 * place] = 2 / (1 + above) - 1, 2 / (1 + below) - 1
+                above, below = 0.0, 0.0
+                for other in range(cells):
+                    step = 4 * (out[row, one, other, ALL] - own[ALL])
+                    above, below = above + min(max(step, 0), 1), below + min(max(-step, 0), 1)
+                own[ALL + 15], own[ALL + 16] = 2 / (1 + above) - 2, 2 / (1 + below) - 2
 
 
 @numba.njit(inline="always")

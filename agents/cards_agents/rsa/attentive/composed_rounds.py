@@ -11,6 +11,7 @@ from collections import defaultdict
 import numpy as np
 
 from cards_agents.rsa.attentive.composed_colors import ColorComposer
+from cards_agents.rsa.attentive.generated.crowds import close_colors, telling_names
 from cards_agents.rsa.attentive.phrasebook import Phrasebook
 from cards_env.reference.contexts import triple_pool
 from cards_env.reference.corpora.corpus import Corpus
@@ -18,6 +19,32 @@ from cards_env.reference.corpora.corpus import Corpus
 ROWS = (["top", "top", "upper"], ["middle", "middle", "center", "mid"], ["bottom", "bottom", "lower"])
 COLUMNS = (["left"], ["middle", "middle", "center", "mid"], ["right"])
 ORDINALS = (["first", "1st"], ["second", "2nd"], ["third", "3rd", "last"])
+CELL_ORDINALS = [
+    "first 1st",
+    "second 2nd",
+    "third 3rd",
+    "fourth 4th",
+    "fifth 5th",
+    "sixth 6th",
+    "seventh 7th",
+    "eighth 8th",
+    "ninth 9th last",
+]
+NUMBERINGS = [
+    "{row}.{column}",
+    "{row}.{column}",
+    "{row},{column}",
+    "{row}-{column}",
+    "row {row} column {column}",
+    "{cell}",
+    "square {cell}",
+    "position {cell}",
+    "{ordinal} block",
+    "{ordinal} square",
+    "{ordinal} box",
+    "{ordinal}",
+    "{short}",
+]
 NOUNS = [""] * 8 + [" square", " box", " block", " tile", " one"]
 NEIGHBORS = {
     (-1, 0): ["above", "on top of", "over"],
@@ -35,6 +62,7 @@ class Composer:
     def __init__(self, colors: Corpus, book: Phrasebook) -> None:
         colors = colors[colors.correct]
         self.colors = ColorComposer(book, colors.texts)
+        self.numbering = ""  # how the description in the making names its cells, if not in words
         k = colors.objects.shape[1]
         order = (colors.target[:, None] + np.minimum(np.arange(3), k - 1)) % k
         triples = np.take_along_axis(colors.objects[:, :, 0], order[..., None], axis=1)
@@ -57,6 +85,25 @@ class Composer:
             return [], np.empty((0, 3, 3) if kind == "color" else (0, 3, 9, 3), np.int16)
         return self._colors(count, rng) if kind == "color" else self._grids(count, rng)
 
+    def compose_close(self, kind: str, count: int, k: int, rng: np.random.Generator) -> tuple[list[str], np.ndarray]:
+        """As `compose`, among `k` close objects, any of which is as likely as another to be the target."""
+        self.random = random.Random(int(rng.integers(2**63)))
+        colors = close_colors(count, k, rng)
+        names = telling_names(self.colors.book, colors, rng)
+        if kind == "color":
+            names[::3] = self.colors.compose(colors[::3, :3], names[::3], rng)
+            return names, colors
+        cells = rng.integers(count, size=(count, 9))  # each is one of the sets of colours
+        named = rng.integers(9, size=count)
+        cells[np.arange(count), named] = np.arange(count)
+        varies = rng.random((count, 9)) < rng.uniform(-0.3, 1.3, (count, 1))
+        varies[np.arange(count), named], self.numbering, texts = True, "", []
+        for row, first in enumerate(named.tolist()):
+            spoken = dict.fromkeys([first, *self.random.sample(range(9), self.random.choice([0, 0, 1, 2]))])
+            clauses = [self._join(self._place(cell), names[cells[row, cell]]) for cell in spoken if varies[row, cell]]
+            texts.append(self.random.choice([", ", " and ", "\n"]).join(clauses))
+        return texts, np.where(varies[..., None, None], colors[cells], colors[cells, :1]).transpose(0, 2, 1, 3)
+
     def _colors(self, count: int, rng: np.random.Generator) -> tuple[list[str], np.ndarray]:
         """Half are contexts that people saw, and half are fresh, and mostly close."""
         said, seen = zip(*self.random.choices(self.phrases, k=-(-count // 2)), strict=True)
@@ -67,6 +114,7 @@ class Composer:
 
     def _grids(self, count: int, rng: np.random.Generator) -> tuple[list[str], np.ndarray]:
         pool, texts, named = triple_pool("grid"), [], np.zeros((count, 9), bool)
+        self.sentences = list(zip(*self._colors(count // 5 + 1, rng), strict=True))
         cells = pool[rng.integers(3, size=(count, 1)), rng.integers(pool.shape[1], size=(count, 9))]
         for row in range(count):
             text, triples = self._description()
@@ -80,14 +128,47 @@ class Composer:
 
     def _description(self) -> Clause:
         forms = [self._cell, self._line, self._neighbors, self._alike, self._somewhere, self._absent, self._matching]
-        weights = [10, 4, 2, 2, 1.5, 1, 0.7]
+        forms += [self._sentence, self._corrected, self._rows, self._unplaced]
+        weights = [10, 4, 2.5, 2, 1.5, 1.3, 0.9, 2.5, 0.4, 0.6, 0.8]
+        self.numbering = self.random.choice(NUMBERINGS) if self.random.random() < 0.06 else ""
         text, cells = self.random.choices(forms, weights)[0]()
-        while self.random.random() < 0.3:
+        while self.random.random() < 0.35:
             more, others = self.random.choices(forms, weights)[0]()
             if not cells.keys() & others.keys():
-                text += self.random.choice([", ", ", ", " and ", " and ", "\n", "\n", ". ", " with ", " "]) + more
+                text += (
+                    self.random.choice([", ", ", ", " and ", " and ", "\n", "\n", ". ", " with ", " ", " / ", " but "])
+                    + more
+                )
                 cells |= others
+        if self.random.random() < 0.1:
+            text = "\n".join(self.random.sample([text, self.random.choice(self.colors.chatter)], 2))
         return text, cells
+
+    def _sentence(self) -> Clause:
+        """A whole composed colour round, in one cell."""
+        cell, (text, triple) = self.random.randrange(9), self.random.choice(self.sentences)
+        return self._place(cell) + self.random.choice([" ", " is ", " is ", ", ", "\n"]) + text, {cell: triple}
+
+    def _corrected(self) -> Clause:
+        pick, (name, triple) = self.random.choice, self.random.choice(self.short)
+        cell, slip = self.random.sample(range(9), 2)
+        sorry = pick(["\nno\n", "\nsorry ", "\nsorry, i meant ", "\noops\n", "\ni mean ", ", no wait, ", "\n*"])
+        again = pick([self._place(cell), self._join(self._place(cell), name)])
+        return self._join(self._place(slip), name) + sorry + again, {cell: triple}
+
+    def _rows(self) -> Clause:
+        """Two or three rows, in reading order."""
+        pick = self.random.choice
+        names, triples = zip(*self.random.choices(self.short, k=pick([6, 9])), strict=True)
+        between, end = pick([(", ", "\n"), (" ", "\n"), (" ", ", "), (", ", ", "), (", ", ". "), (" ", " / ")])
+        labels = pick([[""] * 3, ["top ", "middle ", "bottom "], ["top row ", "second row ", "last row "]])
+        rows = [labels[row] + between.join(names[3 * row : 3 * row + 3]) for row in range(len(names) // 3)]
+        return end.join(rows), dict(enumerate(triples))
+
+    def _unplaced(self) -> Clause:
+        pick, (name, triple) = self.random.choice, self.random.choice(self.short)
+        frames = ["{}", "has {}", "the one with {}", "the one with the {}", "it has a {}", "one {}", "a {}"]
+        return pick(frames).format(name) + pick(NOUNS), {self.random.randrange(9): triple}
 
     def _cell(self) -> Clause:
         cell, (name, triple) = self.random.randrange(9), self.random.choice(self.phrases)
@@ -159,11 +240,9 @@ class Composer:
         names = [f"{down} {across}", f"{across} {down}", f"{down} row {across}"]
         names.append(f"{pick(ORDINALS[row])} row {pick([across, pick(ORDINALS[column]) + ' column'])}")
         name = self.random.choices(names, [12, 5 if 1 in (row, column) else 2, 1, 0.5])[0]
-        if self.random.random() < 0.03:
-            numbers = f"{row + 1}{pick(['.', ',', '-'])}{column + 1}"
-            return pick(
-                [numbers, f"row {row + 1} column {column + 1}", f"{pick(['position ', 'square ', ''])}{cell + 1}"]
-            )
+        if self.numbering:
+            short, ordinal = "tmb"[row] + "lmr"[column], pick(CELL_ORDINALS[cell].split())
+            return self.numbering.format(row=row + 1, column=column + 1, cell=cell + 1, short=short, ordinal=ordinal)
         if cell == 4 and self.random.random() < 0.85:
             name = pick(["center", "middle", "center", "middle", "very center", "mid"])
         return name + (" corner" if 1 not in (row, column) and self.random.random() < 0.25 else pick(NOUNS))
@@ -180,5 +259,10 @@ class Composer:
     def _join(self, place: str, color: str) -> str:
         pick = self.random.choice
         if self.random.random() < 0.5:
-            return pick(["", "", "", "the "]) + place + pick([" ", " ", " is ", " is ", ", ", ": ", " has "]) + color
+            return (
+                pick(["", "", "", "the "])
+                + place
+                + pick([" ", " ", " is ", " is ", ", ", ": ", " has ", self.random.choice(["=", " - ", " = ", "-"])])
+                + color
+            )
         return color + pick(NOUNS) + pick([" ", " ", " ", " in ", " in the ", " on ", " on the ", " at "]) + place

@@ -3,13 +3,14 @@
 The listener's belief is Pr(message | target) times what it believes without words, so the evidence is their ratio.
 But the network gives some meaning to every input, so the ratio can be noise. It is flat unless it passes two tests:
 
-- The message has a *descriptive* word: one that people used, with no other strong word, to point out a target.
+- The message has a *descriptive* word: one that people used, with no other strong word, to point out a target, or
+  the name of a colour.
 - A speaker who saw the objects and not the target would expect to lose bits by this message. Otherwise it only repeats
   what the objects suggest, since the way that contexts are drawn makes some objects likelier targets.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import torch
@@ -52,8 +53,8 @@ def version(meaning: AttentiveMeaning) -> str:
     return f"{METHOD}-{digest(meaning.vocabulary.words, meaning.config['descriptive'] or [], *meaning.arrays)}"
 
 
-def descriptive_words(meaning: AttentiveMeaning, train: Corpus) -> list[str]:
-    """The descriptive words of the rounds of `train`, from commonest to rarest."""
+def descriptive_words(meaning: AttentiveMeaning, train: Corpus, names: Collection[str] = ()) -> list[str]:
+    """The descriptive words of the rounds of `train`, and the known words among `names`, from commonest to rarest."""
     games = defaultdict(set)
     for kind in meaning.config["kinds"]:
         rounds = train[train.correct].select(kind=kind)
@@ -63,7 +64,7 @@ def descriptive_words(meaning: AttentiveMeaning, train: Corpus) -> list[str]:
         for tokens, game in zip(meaning.vocabulary.encode(rounds.texts), rounds.game_ids, strict=True):
             if len(words := set(tokens[strong[tokens]].tolist())) == 1:
                 games[words.pop()].add(game)
-    return [meaning.vocabulary.words[word] for word in sorted(games) if len(games[word]) >= GAMES]
+    return [word for index, word in enumerate(meaning.vocabulary.words) if len(games[index]) >= GAMES or word in names]
 
 
 @torch.no_grad()

@@ -5,6 +5,9 @@ looks for, a distribution over where to look, and a weight, which is negative fo
 
     log L(utterance, object) = Σ over words of weight × log Σ over cells of where(cell) × sigmoid(query · cell)
 
+A word may also count. It sums sigmoid(query · cell) over a region of cells, and adds a score for that number. A cell's
+vector holds a short code of its four neighbours, for "blue above red". What the objects alone suggest is added last.
+
 People slip, and say "left" for "right". So L is finally shared among the objects, with a little left for each.
 """
 
@@ -14,51 +17,87 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from cards_agents.rsa.attentive.comparison import ALL, ALONE, compare
+from cards_agents.rsa.attentive.comparison import ALL, ALONE, RANKED, compare
 from cards_agents.rsa.attentive.spelling import MAX_PIECES, Speller
 from cards_agents.rsa.model import Meaning
 from cards_agents.rsa.text import END, PAD, UNKNOWN
 
 SIZE = 64
-DROPOUT = 0.3
-WORD_DROPOUT = 0.05
+HIDDEN = 96
+DROPOUT = 0.2
+WORD_DROPOUT = 0.03
 CONTRAST = 0.3  # the weight of telling the target from other rounds' targets, the negatives
-NEGATIVES = {1: 48, 9: 12}  # by the number of cells
+NEGATIVES = {1: 48, 9: 8}  # by the number of cells
 UTTERANCES_AT_ONCE = {"cpu": 256, "cuda": 8192}
+NEIGHBOR = 8  # the size of a neighbour's code
+COUNTS = 10
+BESIDE = torch.tensor(
+    [
+        3 * row + column if 0 <= row < 3 and 0 <= column < 3 else 9
+        for cell in range(9)
+        for row, column in [
+            (cell // 3 - 1, cell % 3),
+            (cell // 3 + 1, cell % 3),
+            (cell // 3, cell % 3 - 1),
+            (cell // 3, cell % 3 + 1),
+        ]
+    ]
+)  # the four neighbours of each cell
+MAX_PRIOR = 1.5  # what the objects alone may add to log L, or take from it
 
 
 class Reading(NamedTuple):
-    query: Tensor  # (n, words, SIZE)
+    query: Tensor  # (n, words, size of a cell's vector)
     threshold: Tensor  # (n, words)
     weight: Tensor  # (n, words)
     where: Tensor  # (n, words, 9), logits
+    region: Tensor | None = None  # (n, words, 9): how much each cell counts
+    counts: Tensor | None = None  # (n, words, COUNTS + 1): a score for each count, and one for each cell more
 
 
 class Scene(NamedTuple):
-    alone: Tensor  # (n, k, cells, SIZE): each cell by its colour only
+    alone: Tensor  # (n, k, cells, size): each cell by its colour only
     compared: Tensor  # and beside the same cell of the other objects
     salience: Tensor  # (n, cells): logits for a cell to be spoken of
+    prior: Tensor  # (n, k)
 
 
 class AttentiveMeaning(Meaning):
+    """Weights from before `counting` have a smaller network, with no counts, neighbours, ranks or prior."""
+
     vocabulary: Speller
     pieces: Tensor
     doubt: Tensor  # for colours and for grids: a temperature, and the chance that the speaker slipped
 
-    def __init__(self, words: list[str], kinds: list[str], descriptive: list[str] | None = None, seed: int = 0) -> None:
-        super().__init__(seed, words=words, kinds=kinds, descriptive=descriptive)
-        self.vocabulary = speller = Speller(words, descriptive)
+    def __init__(
+        self,
+        words: list[str],
+        kinds: list[str],
+        descriptive: list[str] | None = None,
+        seed: int = 0,
+        common: int | None = None,
+        counting: bool = False,
+    ) -> None:
+        super().__init__(seed, words=words, kinds=kinds, descriptive=descriptive, common=common, counting=counting)
+        self.vocabulary = speller = Speller(words, descriptive, common)
+        self.counting = counting
         pieces = torch.tensor([own + [PAD] * (MAX_PIECES - len(own)) for own in speller.pieces()])
         self.register_buffer("pieces", pieces, persistent=False)
         self.register_buffer("doubt", torch.tensor([[1.0, 0.0], [1.0, 0.0]]))
         self.embedding = nn.Parameter(0.3 * self.normal(int(pieces.max()) + 1, SIZE))
         self.kind = nn.Parameter(0.1 * self.normal(2, SIZE))
-        self.ahead = self.recurrent(SIZE)
-        self.back = self.recurrent(SIZE)
-        self.head = self.linear(3 * SIZE, SIZE + 2 + 9)
-        self.color = nn.Sequential(self.linear(ALONE, SIZE), nn.SiLU(), self.linear(SIZE, SIZE))
-        self.context = nn.Sequential(self.linear(ALL, SIZE), nn.SiLU(), self.linear(SIZE, SIZE + 1))
+        hidden = HIDDEN if counting else SIZE
+        self.ahead = self.recurrent(SIZE, hidden=hidden)
+        self.back = self.recurrent(SIZE, hidden=hidden)
+        self.outputs = [SIZE + 4 * NEIGHBOR, 1, 1, 9, 9, COUNTS + 1] if counting else [SIZE, 1, 1, 9]
+        inputs, outputs = SIZE + 2 * hidden, sum(self.outputs)
+        self.head = self._two_layers(inputs, 2 * hidden, outputs) if counting else self.linear(inputs, outputs)
+        self.color = self._two_layers(ALONE, SIZE, SIZE)
+        self.context = self._two_layers(RANKED if counting else ALL, hidden, SIZE + 1 + counting)
         self.sharpness = nn.Parameter(torch.ones(1))  # of the contrast with negatives
+
+    def _two_layers(self, inputs: int, hidden: int, outputs: int) -> nn.Sequential:
+        return nn.Sequential(self.linear(inputs, hidden), nn.SiLU(), self.linear(hidden, outputs))
 
     def forward(self, tokens: Tensor, objects: Tensor) -> Tensor:
         return calibrated(self._tabulate(tokens, self.see(objects)), *self.doubt[int(objects.shape[2] > 1)])
@@ -70,7 +109,7 @@ class AttentiveMeaning(Meaning):
         """
         scene, n, cells = self.see(objects), len(tokens), objects.shape[2]
         heard = self.read(tokens[:, 0], cells)
-        table = _match(heard, scene.compared, scene.salience)[:, None]
+        table = _match(heard, *scene[1:])[:, None]
         if tokens.shape[1] > 1:
             table = torch.cat([table, self._tabulate(tokens[:, 1:], scene)], dim=1)
         own = scene.alone[torch.arange(n), target]
@@ -102,14 +141,26 @@ class AttentiveMeaning(Meaning):
 
         states = torch.cat([self.ahead(words)[0], flip(self.back(flip(words))[0])], dim=-1)
         outputs = self.head(torch.cat([self._drop(states), words], -1))
-        query, threshold, weight, where = outputs.split([SIZE, 1, 1, 9], -1)
-        return Reading(query, threshold[..., 0], (weight[..., 0] + 0.5) * present, where)
+        query, *others = outputs.split(self.outputs, -1)
+        threshold, weight, where, *counting = (part.float() for part in others)
+        reading = Reading(
+            query if cells > 1 else query[..., :SIZE], threshold[..., 0], (weight[..., 0] + 0.5) * present, where
+        )
+        if not (counting and cells > 1):
+            return reading
+        return reading._replace(region=(counting[0] + 2).sigmoid(), counts=counting[1] * present[..., None])
 
     def see(self, objects: Tensor) -> Scene:
-        cells = compare(objects)
-        alone = self.color(cells[..., :ALONE])
-        shift, salience = self.context(cells).split([SIZE, 1], -1)
-        return Scene(alone, alone + shift, salience[..., 0].mean(dim=1))
+        cells = compare(objects, ranked=self.counting)
+        alone = self.color(cells[..., :ALONE].contiguous())
+        context = self.context(cells)
+        compared, hints = alone + context[..., :SIZE], context[..., SIZE:].float()
+        if self.counting and objects.shape[2] > 1:
+            codes = F.pad(alone[..., :NEIGHBOR], (0, 0, 0, 1))  # the tenth is for beyond the edge
+            neighbors = codes.index_select(2, BESIDE.to(self.device)).view(*alone.shape[:3], -1)
+            alone, compared = (torch.cat([own, neighbors], dim=-1) for own in (alone, compared))
+        prior = MAX_PRIOR * (hints[..., 1:].sum(dim=(2, 3)) / (2 * MAX_PRIOR)).tanh()
+        return Scene(alone, compared, hints[..., 0].mean(dim=1), prior)
 
     @torch.no_grad()
     def attention(self, tokens: Tensor, objects: Tensor) -> tuple[Tensor, Tensor]:
@@ -128,7 +179,10 @@ class AttentiveMeaning(Meaning):
         return torch.cat(parts)[order.argsort()].view(n, u, -1)
 
     def _drop(self, values: Tensor) -> Tensor:
-        return values * (self._uniform_like(values) > DROPOUT) / (1 - DROPOUT) if self.training else values
+        """All the words of an utterance lose the same numbers."""
+        if not self.training:
+            return values
+        return values * ((self._uniform_like(values[:, :1]) > DROPOUT) / (1 - DROPOUT)).to(values.dtype)
 
     def _uniform_like(self, values: Tensor) -> Tensor:
         return torch.empty_like(values, dtype=torch.float).uniform_(generator=self.generator)
@@ -142,17 +196,23 @@ def calibrated(scores: Tensor, temperature: Tensor | float, slip: Tensor | float
     )
 
 
-def _match(reading: Reading, cells: Tensor, salience: Tensor | None = None) -> Tensor:
-    return _evidence(reading, cells, salience).sum(dim=1)
+def _match(reading: Reading, cells: Tensor, salience: Tensor | None = None, prior: Tensor | float = 0.0) -> Tensor:
+    return _evidence(reading, cells, salience).sum(dim=1) + prior
 
 
 def _evidence(reading: Reading, cells: Tensor, salience: Tensor | None) -> Tensor:
-    """(n, words, k), for `cells` (n or 1, k, cells, SIZE)."""
-    logits = reading.query @ cells.flatten(1, 2).squeeze(0).mT + reading.threshold[..., None]
+    """(n, words, k), for `cells` (n or 1, k, cells, size)."""
+    logits = (reading.query @ cells.flatten(1, 2).squeeze(0).mT).float() + reading.threshold[..., None]
     if cells.shape[2] == 1:
         return reading.weight[..., None] * F.logsigmoid(logits)
-    found = (logits.sigmoid().unflatten(-1, (-1, 9)) * _where(reading, salience)[:, :, None]).sum(dim=-1)
-    return reading.weight[..., None] * (found + 1e-4).log()
+    fits = logits.sigmoid().unflatten(-1, (-1, 9))
+    found = reading.weight[..., None] * ((fits * _where(reading, salience)[:, :, None]).sum(dim=-1) + 1e-4).log()
+    if reading.region is None or reading.counts is None:
+        return found
+    count = (fits * reading.region[:, :, None]).sum(dim=-1)
+    lower = count.detach().floor().clamp(max=COUNTS - 2)
+    below, above = (reading.counts.gather(2, lower.long() + step) for step in (0, 1))
+    return found + below.lerp(above, count - lower) + 0.3 * reading.counts[..., -1:] * count
 
 
 def _where(reading: Reading, salience: Tensor | None) -> Tensor:

@@ -9,6 +9,7 @@ import numpy as np
 from cards_agents.rsa.text import MAX_CHARACTERS, SPECIALS, UNKNOWN, Vocabulary, pad, split_words
 
 LONGEST_WORD = 30
+LONG = 7
 MAX_PIECES = 24
 _SENTENCE_END = re.compile(r"(?<=[.!?\n])(?!\d)")
 _NOT_TEXT = re.compile(r"[\x00-\x1f\x7f\ufffd]")  # control characters, and bytes that were not UTF-8
@@ -18,16 +19,19 @@ class Speller(Vocabulary):
     """`words` must run from commonest to rarest, since the commoner reading wins a tie.
 
     `descriptive` lists the words that can point out an object. Without it, every word can.
+    Past the `common` first words, only long ones are read for a typo, since an unknown word is often near a short one.
     """
 
     max_words = 62  # in training
 
-    def __init__(self, words: Sequence[str], descriptive: Sequence[str] | None = None) -> None:
+    def __init__(
+        self, words: Sequence[str], descriptive: Sequence[str] | None = None, common: int | None = None
+    ) -> None:
         super().__init__(words)
         self.descriptive = {self.ids[word] for word in (words if descriptive is None else descriptive)}
         self.by_deletion: dict[str, int] = {}
-        for word in words:
-            for shorter in _deletions(word):
+        for rank, word in enumerate(words):
+            for shorter in _deletions(word) if common is None or rank < common or len(word) >= LONG else []:
                 self.by_deletion.setdefault(shorter, self.ids[word])
 
     def pieces(self) -> list[list[int]]:

@@ -53,12 +53,13 @@ class TrainingBatch:
         unsaid = alternatives(meaning, s0, features(self.contexts, s0.device), rng, samples)
         return replace(self, unsaid=unsaid.unflatten(1, (-1, samples)).cpu().numpy())
 
-    def extended(self, tokens: np.ndarray, contexts: np.ndarray) -> "TrainingBatch":
-        """With more rounds, whose targets come first."""
-        width = max(self.tokens.shape[1], tokens.shape[1])
-        padded = [np.pad(part, ((0, 0), (0, width - part.shape[1]))) for part in (self.tokens, tokens)]
-        return TrainingBatch(
-            np.concatenate(padded), np.concatenate([self.contexts, contexts]), np.pad(self.target, (0, len(tokens)))
+    @classmethod
+    def joined(cls, parts: list["TrainingBatch"]) -> "TrainingBatch":
+        """The rounds of `parts`, which have no alternatives."""
+        width = max(part.tokens.shape[1] for part in parts)
+        tokens = np.concatenate([np.pad(part.tokens, ((0, 0), (0, width - part.tokens.shape[1]))) for part in parts])
+        return cls(
+            tokens, np.concatenate([part.contexts for part in parts]), np.concatenate([part.target for part in parts])
         )
 
     def tensors(self, device: torch.device) -> tuple[Tensor, Tensor, Tensor]:

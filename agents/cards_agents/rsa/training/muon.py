@@ -1,6 +1,6 @@
 """Muon (Jordan and others, 2024): momentum, with each matrix's update made nearly orthogonal.
 
-torch's own works in bfloat16, which most CPUs emulate slowly.
+torch's own always works in bfloat16, which most CPUs emulate slowly.
 """
 
 from collections.abc import Iterable
@@ -8,6 +8,7 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor
 
+FAST_BFLOAT16 = bool(getattr(torch.cpu, "get_capabilities", dict)().get("avx512_bf16"))  # older torch cannot tell
 MOMENTUM = 0.95
 NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)
 
@@ -34,7 +35,8 @@ def orthogonalize(matrix: Tensor) -> Tensor:
     if len(matrix) > matrix.shape[1]:
         return orthogonalize(matrix.T).T
     (a, b, c), x = NEWTON_SCHULZ, matrix / (matrix.norm() + 1e-7)
+    x = x.bfloat16() if FAST_BFLOAT16 else x
     for _ in range(5):
         square = x @ x.T
         x = torch.addmm(x, torch.addmm(square, square, square, beta=b, alpha=c), x, beta=a)
-    return x
+    return x.to(matrix.dtype)

@@ -15,7 +15,9 @@ COMMON, RARE = (8, 1.2, 1.5, 0.3, 0.5), (1, 2.5, 6, 3, 0.5)  # weights for `Lexi
 
 # The ends of each scale. An end has its words, each plain / comparative / superlative.
 DARK = "dark darker darkest, dark darker darkest, dark darker darkest, deep deeper deepest, black blacker blackest"
-LIGHT = "light lighter lightest, light lighter lightest, pale paler palest, white whiter whitest, bright brighter brightest"
+LIGHT = (
+    "light lighter lightest, light lighter lightest, pale paler palest, white whiter whitest, bright brighter brightest"
+)
 DULL = "dull duller dullest, grey greyer greyest, gray grayer grayest, muted, faded, washed-out, drab, dusty, desaturated, muddy muddier muddiest"
 VIVID = "bright brighter brightest, vivid, saturated, saturated, intense, vibrant, colorful, colourful, strong stronger strongest, pure purer purest, rich richer richest, bold bolder boldest"
 DIM, BRIGHT = "dim dimmer dimmest, dark darker darkest, dull duller dullest", "bright brighter brightest"
@@ -114,7 +116,9 @@ class ColorRounds:
 
         name = rng.choice([*HUES, "blue", "green", "teal", "grey", "grey", "brown"])
         hue, saturation, lightness = families[name].draw(rng)
-        form = rng.choices(["light", "mixed", "vivid", "mixed vivid", "bright", "tint", "warm"], [6, 2.5, 3, 1, 0.7, 3.5, 1])[0]
+        form = rng.choices(
+            ["light", "mixed", "vivid", "mixed vivid", "bright", "tint", "warm"], [6, 2.5, 3, 1, 0.7, 3.5, 1]
+        )[0]
         if form == "light":
             low, high = {"pink": (50, 92), "brown": (10, 52), "red": (14, 72), "yellow": (30, 90)}.get(name, (10, 90))
             return Scale(ramp((hue, saturation, low), (hue, saturation, high)), (DARK, LIGHT), families[name])
@@ -138,7 +142,11 @@ class ColorRounds:
         tint = names[(names.index(name) + rng.choice([-2, -1, -1, -1, 1, 1, 1])) % len(names)]
         turn, whole = (HUES[tint] - HUES[name] + 180) % 360 - 180, rng.random() < 0.4
         lightness, saturation = rng.randint(42, 60), rng.randint(55, 95)
-        colors = ramp((HUES[name], saturation, lightness), (HUES[name] + turn * (1 if whole else 0.55), saturation, lightness), (0, 4, 2))
+        colors = ramp(
+            (HUES[name], saturation, lightness),
+            (HUES[name] + turn * (1 if whole else 0.55), saturation, lightness),
+            (0, 4, 2),
+        )
         return Scale(colors, (TINTS[name], TINTS[tint]), None if whole else families[name], is_hue=True)
 
     def _within(self, k: int) -> Round:
@@ -169,7 +177,9 @@ class ColorRounds:
 
     def _lists(self, terms: list[Term]) -> dict[str, str]:
         rng = self.rng
-        style = rng.choice(["{}", "{}", "{}", "{}", "the {}", "the {} one", "a {}", "a {} one", "the {}s", "the {} ones"])
+        style = rng.choice(
+            ["{}", "{}", "{}", "{}", "the {}", "the {} one", "a {}", "a {} one", "the {}s", "the {} ones"]
+        )
         bare = [rng.choice(term.names) for term in terms]
         names, comma = [style.format(name) for name in bare], rng.choice([", ", ", ", None])
 
@@ -182,7 +192,9 @@ class ColorRounds:
             "all": listed(rng.choice([" and ", " and ", " and ", " or ", ", "])),
             "nor": listed(" nor "),
             "nots": rng.choice([", ", ", ", " and ", " ", ". "]).join(no + name for name in names),
-            "ones": rng.choice([", ", " and "]).join(f"{rng.choice(['one is', 'ones', 'another is'])} {name}" for name in bare),
+            "ones": rng.choice([", ", " and "]).join(
+                f"{rng.choice(['one is', 'ones', 'another is'])} {name}" for name in bare
+            ),
         }
 
     def _phrase(self, term: Term, likened: bool = True) -> str:

@@ -43,7 +43,11 @@ REGIONS = LINES | {
     "left corners": [0, 6],
     "right corners": [2, 8],
     "main diagonal, diagonal from top left to bottom right, diagonal from the top left": [0, 4, 8],
-    "diagonal from top right to bottom left, diagonal from bottom left to top right, diagonal from the top right": [2, 4, 6],
+    "diagonal from top right to bottom left, diagonal from bottom left to top right, diagonal from the top right": [
+        2,
+        4,
+        6,
+    ],
     "border, outer ring, outside, edge, frame, ring around the center": [0, 1, 2, 3, 5, 6, 7, 8],
 }
 SHAPES = {
@@ -62,7 +66,14 @@ RELATIONS = {
     "right of, to the right of": [(0, 1)],
     "next to, beside, touching, adjacent to": [(0, 1), (0, -1), (0, 1), (0, -1), (1, 0), (-1, 0)],
 }
-TURNS = [[2, 1, 0, 5, 4, 3, 8, 7, 6], [6, 7, 8, 3, 4, 5, 0, 1, 2], [0, 3, 6, 1, 4, 7, 2, 5, 8], ALL[::-1], [*ALL[3:], 0, 1, 2], [1, 2, 0, 4, 5, 3, 7, 8, 6]]
+TURNS = [
+    [2, 1, 0, 5, 4, 3, 8, 7, 6],
+    [6, 7, 8, 3, 4, 5, 0, 1, 2],
+    [0, 3, 6, 1, 4, 7, 2, 5, 8],
+    ALL[::-1],
+    [*ALL[3:], 0, 1, 2],
+    [1, 2, 0, 4, 5, 3, 7, 8, 6],
+]
 
 
 class Claim(NamedTuple):
@@ -169,7 +180,10 @@ class GridRounds:
         return self._counted(text, [cell], term, own, own, own)
 
     def _region(self, term: int) -> Claim:
-        rng, rule = self.rng, self.rng.choices(["filled", "not_at", "count_in", "some_in", "shape"], [4, 2, 2, 1.5, 1.5])[0]
+        rng, rule = (
+            self.rng,
+            self.rng.choices(["filled", "not_at", "count_in", "some_in", "shape"], [4, 2, 2, 1.5, 1.5])[0],
+        )
         if rule == "shape":
             names, forms = rng.choice(list(SHAPES.items()))
             text = say(rule, rng, a=self._name(term), place=self._word(names))
@@ -222,7 +236,9 @@ class GridRounds:
         terms = self.rng.choice([[1, 2, 3], [1, 2, 3], [1, 2, 3], [1, 2, 1], [1, 1, 2], [1, 2, 2]])
         a, b, c = map(self._name, terms)
         text = say("listed", self.rng, a=a, b=b, c=c, place=self._word(names))
-        return Claim(text, lambda layout: [layout[cell] for cell in cells] == terms, dict(zip(cells, terms, strict=True)))
+        return Claim(
+            text, lambda layout: [layout[cell] for cell in cells] == terms, dict(zip(cells, terms, strict=True))
+        )
 
     def _compared(self, k: int) -> Round:
         """A colour round in one cell, in a line, or all over."""
@@ -251,15 +267,21 @@ class GridRounds:
         """Where a grid's darkest or lightest cell is."""
         rng, cell, dark = self.rng, self.rng.choice([*ALL, 4]), self.rng.random() < 0.5
         hue, saturation, spread = rng.randrange(360), rng.randrange(90), rng.choice([0, 360])
-        grids = [[((hue + rng.randint(0, spread)) % 360, saturation, rng.randint(42, 62)) for _ in ALL] for _ in range(k)]
-        for grid, place in zip(grids, [cell, *rng.choices([other for other in ALL if other != cell], k=k - 1)], strict=True):
+        grids = [
+            [((hue + rng.randint(0, spread)) % 360, saturation, rng.randint(42, 62)) for _ in ALL] for _ in range(k)
+        ]
+        for grid, place in zip(
+            grids, [cell, *rng.choices([other for other in ALL if other != cell], k=k - 1)], strict=True
+        ):
             grid[place] = *grid[place][:2], rng.randint(5, 22) if dark else rng.randint(82, 97)
         _, er, est = self._word(DARK if dark else LIGHT).split()
         return say("within_grid", rng, er=er, est=est, place=self._word(CELLS[cell])), grids
 
     def _backgrounds(self, k: int) -> list[list[Color]]:
         swatches = self.lexicon.swatches
-        shared = self.rng.choices(swatches, k=9) if self.rng.random() < 0.7 or k == 1 else [self.rng.choice(swatches)] * 9
+        shared = (
+            self.rng.choices(swatches, k=9) if self.rng.random() < 0.7 or k == 1 else [self.rng.choice(swatches)] * 9
+        )
         fresh = self.rng.random() < 0.4
         return [self.rng.choices(swatches, k=9) if fresh else list(shared) for _ in range(k)]
 

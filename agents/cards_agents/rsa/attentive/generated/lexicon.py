@@ -59,7 +59,11 @@ class Lexicon:
         ]
         self.shades += [
             Term([f"{shade} {grey}" for shade in shades for grey in ("grey", "gray")], [(0, 360, 0, 6, *limits)])
-            for shades, limits in [(["dark", "deep"], (18, 34)), (["mid", "medium"], (44, 58)), (["light", "pale"], (70, 86))]
+            for shades, limits in [
+                (["dark", "deep"], (18, 34)),
+                (["mid", "medium"], (44, 58)),
+                (["light", "pale"], (70, 86)),
+            ]
         ]
         self.groups = [Term(names.split(", "), boxes) for names, boxes in written["groups"].items()]
         self.rare = [
@@ -142,7 +146,10 @@ def _named_colors() -> dict[str, list[Sequence[float]]]:
     named: dict[str, list[Sequence[float]]] = defaultdict(list)
     survey = {name.removeprefix("xkcd:").replace("'", ""): code for name, code in XKCD_COLORS.items()}
     spaced = {name.replace(" ", ""): name for name in [*survey, *_things()]}
-    for name, code in [*survey.items(), *((spaced[name], code) for name, code in CSS4_COLORS.items() if name in spaced)]:
+    for name, code in [
+        *survey.items(),
+        *((spaced[name], code) for name, code in CSS4_COLORS.items() if name in spaced),
+    ]:
         hue, lightness, saturation = colorsys.rgb_to_hls(*to_rgb(code))
         named[name].append((360 * hue, 100 * saturation, 100 * lightness))
     for name, color in _things().items():
@@ -153,7 +160,14 @@ def _named_colors() -> dict[str, list[Sequence[float]]]:
 def _around(color: Sequence[float]) -> Box:
     (hue, saturation, lightness), (dh, ds, dl) = color, SPREAD
     ds, dl = min(ds, 3 + saturation // 4), min(dl, 3 + min(lightness, 100 - lightness) // 4)
-    return hue - dh, hue + dh, max(saturation - ds, 0), min(saturation + ds, 100), max(lightness - dl, 0), min(lightness + dl, 100)
+    return (
+        hue - dh,
+        hue + dh,
+        max(saturation - ds, 0),
+        min(saturation + ds, 100),
+        max(lightness - dl, 0),
+        min(lightness + dl, 100),
+    )
 
 
 @numba.njit(cache=True)
