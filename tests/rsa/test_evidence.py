@@ -5,6 +5,7 @@ import pytest
 
 import cards_env
 from cards_agents.rsa.attentive.evidence import descriptive_words, lift, version
+from cards_agents.rsa.attentive.generated.lexicon import color_names
 from cards_agents.rsa.attentive.meaning import AttentiveMeaning
 from cards_agents.rsa.checkpoints import GAMES, SHIPPED, weights
 from cards_env import encode
@@ -67,7 +68,7 @@ def test_people_are_true_and_the_shipped_words_are_those_of_the_train_rounds(cor
     assert told.mean() > 1.2
     meaning = AttentiveMeaning.load(weights(SHIPPED, "attentive"))
     meaning.doubt[:, 0], meaning.doubt[:, 1] = 1, 0  # as it is when training looks for them
-    found = descriptive_words(meaning, read_corpus(corpus_path, "train"))
+    found = descriptive_words(meaning, read_corpus(corpus_path, "train"), color_names())
     assert len({*found} ^ {*meaning.config["descriptive"]}) <= 2  # rounding may move a word across the threshold
 
 
@@ -98,3 +99,8 @@ def test_the_papers_listener_counts_the_messages_that_it_cut():
     assert agent.cut.tolist() == [0, 1, 1, 0]
     agent.reset_batch(np.array([False, True, False, False]), rng)
     assert agent.cut.tolist() == [0, 0, 1, 0]
+
+
+def test_a_rare_colour_word_is_credited():
+    evidence = listener().evidence(hearing(encode(["crimson", "emerald", "sapphire"]), [[RED, GREEN, BLUE]] * 3))
+    assert (bits(evidence, [0, 1, 2]) > 1.2).all()

@@ -207,7 +207,13 @@ def test_the_attentive_report_scores_the_shipped_listener(toy, tmp_path, monkeyp
     listening, _, speaking = attentive.measure(toy, "attentive", tmp_path)
     assert listening.rows[0][2].text == f"{100 * accuracy('attentive', toy.select('test', 'color')):.2f}"
     assert listening.rows[1][2].text == "100.00"
-    assert [row[1].text for row in speaking.rows] == ["people", "attentive", "s1", "s0"] * 2
+    assert [row[1].text for row in speaking.rows] == [
+        "people",
+        "attentive",
+        "s1",
+        "s0",
+        "attentive, among six close objects",
+    ] * 2
     assert "attention.png" in (tmp_path / "report.md").read_text()
 
 

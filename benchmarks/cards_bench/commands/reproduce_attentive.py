@@ -15,6 +15,9 @@ def attentive(
     corpus: CorpusPath = None,
     agent: Annotated[str, typer.Option(metavar="DIR", help="A folder from `train attentive`.")] = "attentive",
     out: Annotated[Path, typer.Option(metavar="DIR")] = Path("runs", "attentive-report"),
+    descriptions: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also score these hard descriptions. See docs/attentive.md.")
+    ] = None,
     omission: Annotated[
         bool, typer.Option("--omission", help="Instead, train new listeners literally and pragmatically, and compare.")
     ] = False,
@@ -31,6 +34,8 @@ def attentive(
     from cards_env.reference.corpora import download
 
     rounds = read_corpus(corpus or download.default_folder())
-    for table in [study(rounds, out, SHIPPED, seeds, workers, device)] if omission else measure(rounds, agent, out):
+    for table in (
+        [study(rounds, out, SHIPPED, seeds, workers, device)] if omission else measure(rounds, agent, out, descriptions)
+    ):
         print_table(table, table.title)
     print(f"The report is in {out}.")

@@ -7,9 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-import cards_env
-from cards_agents import load_listener
-from cards_agents.rsa.checkpoints import GAMES
+from cards_agents import load_listener, load_speaker
 from cards_agents.rsa.listener import Listener
 from cards_agents.rsa.picture import attention_picture
 from cards_agents.rsa.text import split_words
@@ -18,14 +16,14 @@ from cards_agents.rsa.training.rounds import require
 from cards_agents.rsa.training.settings import Settings
 from cards_bench.analysis.statistics import paired, share
 from cards_bench.analysis.tables import NOTHING, Cell, Table, percent
+from cards_bench.reproduce.attentive_words import DOUBTFUL, WRONG, hard_descriptions, hue_cells
 from cards_bench.reproduce.studies import NAMES, train_runs, write_report
 from cards_env.reference import Corpus, sample_contexts
 from cards_env.reference.contexts import CONDITIONS, KINDS
-from cards_env.reference.game import SPEAKER
 
 BINS = 10  # of confidence, equally wide
 FRESH_ROUNDS = 5000
-HELD_OUT_STEPS = 1500
+HELD_OUT_STEPS = 800
 WORDINGS = {
     "a denial": r"\b(not|no|without|isn'?t)\b",
     "a comparative": r"\b(more|most|less|least|(bright|dark|light|dull|green|blu|gr[ae]y|pink)(er|est))\b",
@@ -34,15 +32,17 @@ EXAMPLE = "bright green top left, and the bottom right is not blue"
 EXAMPLE_GRID = np.array([[120, 20, 300], [50, 200, 0], [270, 170, 340]]).reshape(9)
 
 
-def measure(corpus: Corpus, name: str, out: Path) -> list[Table]:
-    """Scores the attentive agent `name`, and writes the report in `out`."""
+def measure(corpus: Corpus, name: str, out: Path, descriptions: Path | None = None) -> list[Table]:
+    """Scores the attentive agent `name`, also on a file of hard `descriptions`, and writes the report in `out`."""
     listener = load_listener(name)
     parts = {(k, split): require(corpus.select(split, k), f"{k} {split}") for k in KINDS for split in ("dev", "test")}
+    hard = [hard_descriptions(listener, descriptions)] if descriptions else []
     picture = attention_picture(listener, EXAMPLE, _example_grids())
     judges = {"l0": load_listener("l0"), "l1": load_listener("l1")}
     judges["a held-out listener"] = held_out_listener(corpus, out / "held-out-listener")
     tables = [
         accuracy(listener, parts),
+        *hard,
         wordings(listener, parts),
         speakers(name, judges | {"attentive": listener}, parts),
     ]
@@ -125,20 +125,28 @@ def speakers(name: str, listeners: dict[str, Listener], parts: dict[tuple[str, s
         dev, (contexts, target) = parts[kind, "dev"], sample_contexts(kind, FRESH_ROUNDS, seed=1)
         spoken: dict[str, tuple] = {"people": (dev.texts, dev.contexts, dev.target, dev.game_ids)}
         for label, agent in {"attentive": name, "s1": "s1", "s0": "s0"}.items():
-            speaker = cards_env.make_agent(agent, cards_env.make_game(GAMES[kind]), SPEAKER)
-            speaker.reset(np.random.default_rng(0))
-            spoken[label] = speaker.describe(contexts, target), contexts, target, None  # type: ignore[attr-defined]
+            spoken[label] = load_speaker(agent).describe(contexts, target), contexts, target, None
+        six, meant = sample_contexts(kind, FRESH_ROUNDS // 2, seed=1, condition="close", objects=6)
+        spoken["attentive, among six close objects"] = load_speaker(name).describe(six, meant), six, meant, None
         human = {tuple(split_words(text)) for text in parts[kind, "test"].texts}
         for label, (texts, seen, meant, games) in spoken.items():
             words = [tuple(split_words(text)) for text in texts]
             understood = [share(one.listen(texts, seen).argmax(axis=1) == meant, games) for one in listeners.values()]
             style = f"{np.mean(list(map(len, words))):.1f}", f"{100 * np.mean([said in human for said in words]):.0f}"
-            rows.append([Cell(NAMES[kind]), Cell(label), *map(percent, understood), *map(Cell, style)])
+            hues = (
+                hue_cells(texts, seen[np.arange(len(meant)), meant])
+                if label.startswith("attentive")
+                else [Cell(NOTHING)] * 2
+            )
+            rows.append([Cell(NAMES[kind]), Cell(label), *map(percent, understood), *map(Cell, style), *hues])
     headings = ["game", "speaker", *(f"understood by {label}" for label in listeners), "tokens", "said by a person"]
+    headings += ["doubtful hue", "wrong hue"]
     note = (
-        f"In percent. People speak on the dev rounds, and the others on {FRESH_ROUNDS:,} generated contexts. "
+        f"In percent. People speak on the dev rounds, and the others on {FRESH_ROUNDS:,} generated contexts, or half as many of six. "
         "The held-out listener is an attentive one that was trained on the test split alone. "
-        "The last column is the share of messages that someone in the test split wrote word for word."
+        "A message was said by a person if someone in the test split wrote it word for word. "
+        f"A named hue is doubtful if the colour is over {DOUBTFUL} (CIEDE2000) from all of that hue in the xkcd survey, "
+        f"and wrong if it is over {WRONG}."
     )
     return Table("Speaking", headings, rows, [note], names=2)
 

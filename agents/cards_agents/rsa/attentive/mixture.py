@@ -33,7 +33,7 @@ class Mixture:
 
     def __init__(self, train: Mapping[str, Corpus], book: Phrasebook) -> None:
         self.train, self.composer = train, Composer(train["color"], book)
-        self.names = {name for name in color_names() if " " not in name} if self.composer.usable else set()
+        self.names = set(color_names()) if self.composer.usable else set()
 
     def words(self) -> tuple[list[str], int]:
         """The vocabulary, and how many of its first words people used."""

@@ -9,7 +9,8 @@ import numpy as np
 from cards_agents.rsa.text import MAX_CHARACTERS, SPECIALS, UNKNOWN, Vocabulary, pad, split_words
 
 LONGEST_WORD = 30
-LONG = 7
+LONG = 7  # letters
+KEYBOARD = "qwertyuiop asdfghjkl zxcvbnm"
 MAX_PIECES = 24
 _SENTENCE_END = re.compile(r"(?<=[.!?\n])(?!\d)")
 _NOT_TEXT = re.compile(r"[\x00-\x1f\x7f\ufffd]")  # control characters, and bytes that were not UTF-8
@@ -19,7 +20,8 @@ class Speller(Vocabulary):
     """`words` must run from commonest to rarest, since the commoner reading wins a tie.
 
     `descriptive` lists the words that can point out an object. Without it, every word can.
-    Past the `common` first words, only long ones are read for a typo, since an unknown word is often near a short one.
+    With `common`, an unknown word is read as a short known one only if that is among so many first words, and the typo
+    is a likely one. So "glass" stays unknown, and does not become "grass".
     """
 
     max_words = 62  # in training
@@ -29,10 +31,11 @@ class Speller(Vocabulary):
     ) -> None:
         super().__init__(words)
         self.descriptive = {self.ids[word] for word in (words if descriptive is None else descriptive)}
-        self.by_deletion: dict[str, int] = {}
+        self.strict = common is not None
+        self.by_deletion: dict[str, list[int]] = {}
         for rank, word in enumerate(words):
             for shorter in _deletions(word) if common is None or rank < common or len(word) >= LONG else []:
-                self.by_deletion.setdefault(shorter, self.ids[word])
+                self.by_deletion.setdefault(shorter, []).append(self.ids[word])
 
     def pieces(self) -> list[list[int]]:
         """For each word, its own id and an id for each run of 3 to 5 letters that it shares with another word."""
@@ -73,7 +76,8 @@ class Speller(Vocabulary):
             return [self.ids[word]]
         if _NOT_TEXT.search(word):
             return [UNKNOWN]
-        if near := [self.by_deletion[shorter] for shorter in _deletions(word) if shorter in self.by_deletion]:
+        near = [known for shorter in _deletions(word) for known in self.by_deletion.get(shorter, [])]
+        if near := [known for known in near if not self.strict or _is_typo(word, self.words[known])]:
             return [min(near)]
         heads = [cut for cut in range(len(word) - 1, 2, -1) if word[:cut] in self.ids]
         for cut in heads:
@@ -85,6 +89,17 @@ class Speller(Vocabulary):
 def _deletions(word: str) -> list[str]:
     """The word, and the word less each letter. Two words that share one differ by about one edit."""
     return [word, *(word[:place] + word[place + 1 :] for place in range(len(word)))] if len(word) > 2 else []
+
+
+def _is_typo(typed: str, known: str) -> bool:
+    """For two words that share a deletion. A short word is too near to many others, unless the error is a likely one."""
+    if len(typed) != len(known) or len(known) >= LONG - 1:
+        return True
+    changes = [(place, a + b) for place, (a, b) in enumerate(zip(typed, known, strict=True)) if a != b]
+    (first, letters), (last, others) = changes[0], changes[-1]
+    if len(changes) > 1:
+        return last == first + 1 and letters == others[::-1]
+    return {*letters} <= {*"aeiouy"} or letters in KEYBOARD or letters[::-1] in KEYBOARD
 
 
 def _runs(word: str) -> list[str]:
