@@ -142,11 +142,12 @@ def speakers(name: str, listeners: dict[str, Listener], parts: dict[tuple[str, s
     headings = ["game", "speaker", *(f"understood by {label}" for label in listeners), "tokens", "said by a person"]
     headings += ["doubtful hue", "wrong hue"]
     note = (
-        f"In percent. People speak on the dev rounds, and the others on {FRESH_ROUNDS:,} generated contexts, or half as many of six. "
+        f"In percent. People speak on the dev rounds, and the others on {FRESH_ROUNDS:,} generated contexts, "
+        "or half as many of six. "
         "The held-out listener is an attentive one that was trained on the test split alone. "
         "A message was said by a person if someone in the test split wrote it word for word. "
-        f"A named hue is doubtful if the colour is over {DOUBTFUL} (CIEDE2000) from all of that hue in the xkcd survey, "
-        f"and wrong if it is over {WRONG}."
+        f"A named hue is doubtful if the colour is over {DOUBTFUL} (CIEDE2000) from all of that hue in the xkcd "
+        f"survey, and wrong if it is over {WRONG}."
     )
     return Table("Speaking", headings, rows, [note], names=2)
 

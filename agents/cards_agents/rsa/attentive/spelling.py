@@ -92,7 +92,7 @@ def _deletions(word: str) -> list[str]:
 
 
 def _is_typo(typed: str, known: str) -> bool:
-    """For two words that share a deletion. A short word is too near to many others, unless the error is a likely one."""
+    """For two words that share a deletion. A short word is near to many others, so its error must be a likely one."""
     if len(typed) != len(known) or len(known) >= LONG - 1:
         return True
     changes = [(place, a + b) for place, (a, b) in enumerate(zip(typed, known, strict=True)) if a != b]

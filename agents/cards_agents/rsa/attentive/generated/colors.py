@@ -18,8 +18,14 @@ DARK = "dark darker darkest, dark darker darkest, dark darker darkest, deep deep
 LIGHT = (
     "light lighter lightest, light lighter lightest, pale paler palest, white whiter whitest, bright brighter brightest"
 )
-DULL = "dull duller dullest, grey greyer greyest, gray grayer grayest, muted, faded, washed-out, drab, dusty, desaturated, muddy muddier muddiest"
-VIVID = "bright brighter brightest, vivid, saturated, saturated, intense, vibrant, colorful, colourful, strong stronger strongest, pure purer purest, rich richer richest, bold bolder boldest"
+DULL = (
+    "dull duller dullest, grey greyer greyest, gray grayer grayest, muted, faded, washed-out, drab, dusty, "
+    "desaturated, muddy muddier muddiest"
+)
+VIVID = (
+    "bright brighter brightest, vivid, saturated, saturated, intense, vibrant, colorful, colourful, "
+    "strong stronger strongest, pure purer purest, rich richer richest, bold bolder boldest"
+)
 DIM, BRIGHT = "dim dimmer dimmest, dark darker darkest, dull duller dullest", "bright brighter brightest"
 COOL, WARM = "cool cooler coolest, cold colder coldest", "warm warmer warmest, warm warmer warmest, hot hotter hottest"
 TINTS = {

@@ -26,7 +26,7 @@ def crowded(contexts: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarra
 
 
 def close_colors(n: int, k: int, rng: np.random.Generator) -> np.ndarray:
-    """(n, k, 3): colours that are hard to tell apart. The first is any one of them, and the rest go from it by distance."""
+    """(n, k, 3): colours that are hard to tell apart. The first is any of them, and the rest go by distance."""
     first = rng.integers((0, 0, LIGHTNESS), (360, 100, LIGHTNESS + 1), (n, 1, 3), np.int16)
     colors, rows = crowded(first, k, rng), np.arange(n)
     lab = _lab(colors)[:, :, 0]
