@@ -12,7 +12,7 @@ import cards_env
 from cards_agents import load_listener, load_speaker
 from cards_agents.rsa.checkpoints import GAMES, SHIPPED
 from cards_agents.rsa.mcdowell.lstm import LstmMeaning
-from cards_agents.rsa.model import load_cached, read_tensors
+from cards_agents.rsa.model import load_cached, read_tensors, write_tensors
 from cards_agents.rsa.training import loop
 from cards_agents.rsa.training.folder import train
 from cards_agents.rsa.training.rounds import dev_rounds
@@ -66,6 +66,14 @@ def test_a_killed_run_ends_as_an_unbroken_one(name, toy, l1, tmp_path, monkeypat
     (resumed, one), (unbroken, other) = run("killed"), run("unbroken")
     assert one["record"]["checks"] == other["record"]["checks"]
     torch.testing.assert_close(resumed, unbroken, atol=0, rtol=0)
+
+
+def test_a_state_of_another_network_is_explained(toy, tmp_path):
+    train("s0", toy, tmp_path, BRIEF, "color")
+    (tmp_path / "s0-color.safetensors").unlink()
+    write_tensors(tmp_path / "s0-color.state", {"now/gone": torch.zeros(1)}, log={})
+    with pytest.raises(InputError, match=r"another network\. Delete that file"):
+        train("s0", toy, tmp_path, BRIEF, "color")
 
 
 def test_a_folder_plays_its_own_game_only(l1):

@@ -14,6 +14,7 @@ from torch.optim import Optimizer
 
 from cards_agents.rsa.model import Model, read_tensors, write_tensors
 from cards_agents.rsa.training.muon import Muon
+from cards_env.errors import InputError
 from cards_env.progress import progress
 
 
@@ -112,7 +113,12 @@ def _resume(state: Path, model: Model, optimizers: list[Optimizer]) -> tuple[dic
     for key, tensor in tensors.items():
         group, name = key.split("/")
         groups.setdefault(group, {})[name] = tensor
-    model.load_state_dict(groups["now"])
+    try:
+        model.load_state_dict(groups["now"])
+    except RuntimeError:
+        raise InputError(
+            f"{state} is from a release that trained another network. Delete that file to train this model afresh."
+        ) from None
     for place, optimizer in enumerate(optimizers):
         own = {int(group.split(".")[1]): moments for group, moments in groups.items() if group.startswith(f"{place}.")}
         optimizer.load_state_dict(optimizer.state_dict() | {"state": own})
