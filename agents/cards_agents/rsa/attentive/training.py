@@ -21,7 +21,7 @@ from cards_agents.rsa.training.settings import Settings
 from cards_env.reference.corpora.corpus import Corpus
 
 SCHEDULE = Schedule(
-    12000, 2000, patience=None, learning_rate=0.004, batch_size=256, clip=1.0, weight_decay=0.1, anneal=True, muon=True
+    10000, 2000, patience=None, learning_rate=0.004, batch_size=256, clip=1.0, weight_decay=0.1, anneal=True, muon=True
 )
 
 

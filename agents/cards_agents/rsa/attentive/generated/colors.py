@@ -70,7 +70,13 @@ class ColorRounds:
         (term,) = self._terms(1, RARE)
         tries = self.rng.choice([1, 3, 8, 20])
         others = [self._outside([term], self.rng.choice([1, tries, tries])) for _ in range(k - 1)]
-        return say("name", self.rng, own=self._phrase(term)), [self._draw(term), *others]
+        own, colors = self._phrase(term), [self._draw(term), *others]
+        if self.rng.random() < 0.15:
+            like = min(self.rng.sample(self.lexicon.shades, 16), key=lambda shade: gap(shade, term))
+            if gap(like, term) < 6:
+                first, second = self.rng.sample([own, self._phrase(like)], 2)
+                return say("restated", self.rng, own=first, a=second), colors
+        return say("only" if self.rng.random() < 0.06 else "name", self.rng, own=own), colors
 
     def denied(self, k: int) -> Round:
         terms = self._terms(min(k - 1, self.rng.choice([1, 2, 2, 2, 3, 4, 5])), COMMON)
@@ -78,7 +84,7 @@ class ColorRounds:
         return text, [self._outside(terms, self.rng.choice([1, 1, 3])), *self._each(terms, k - 1)]
 
     def contrasted(self, k: int) -> Round:
-        own, *terms = self._terms(1 + min(k - 1, self.rng.choice([1, 2, 2])), COMMON)
+        own, *terms = self._terms(1 + min(k - 1, self.rng.choice([1, 2, 2])), self.rng.choice([COMMON, COMMON, RARE]))
         others = self._each(terms, self.rng.randint(len(terms), k - 1))
         others += [self._outside([own]) for _ in range(k - 1 - len(others))]
         text = say("contrast", self.rng, own=self._phrase(own), a=self._phrase(terms[0]), **self._lists(terms))
