@@ -12,7 +12,7 @@ from skimage.color import deltaE_ciede2000
 
 from cards_agents import load_listener, load_speaker
 from cards_agents.rsa.attentive.comparison import ALL, compare
-from cards_agents.rsa.attentive.generated.crowds import crowded
+from cards_agents.rsa.attentive.generated.crowds import close_colors, crowded
 from cards_agents.rsa.attentive.generated.grids import GridRounds
 from cards_agents.rsa.attentive.spelling import Speller
 from cards_agents.rsa.objects import features
@@ -81,12 +81,15 @@ def test_generated_rounds_are_true():
         if re.fullmatch(r"(pick )?(the )?darkest \w+\W?", text):
             checked["darkest"] += 1
             assert colors[0][2] < min(color[2] for color in colors[1:])
-    for text, grids in (maker.round(3) for _ in range(4000)):
-        if found := re.fullmatch(r"(?:exactly |only )?(two|three|four) green(s| squares| cells| tiles)?\W?", text):
+    maker.in_games, maker.terms = False, [maker.lexicon.families[name] for name in ("green", "red", "blue")]
+    for claim in (maker._count(1) for _ in range(300)):
+        if found := re.fullmatch(
+            r"(?:exactly |only |it has )?(two|three|four) green(s| squares| cells| tiles)?", claim.text
+        ):
             checked["count"] += 1
-            counts = [sum(map(is_green, grid)) for grid in grids]
-            assert counts[0] == 2 + ["two", "three", "four"].index(found[1])
-            assert counts[0] not in counts[1:]
+            target = [claim.cells.get(cell, 0) for cell in range(9)]
+            own, other = (sum(map(is_green, grid)) for grid in maker._painted([target, maker._broken(target, claim)]))
+            assert other != own == 2 + ["two", "three", "four"].index(found[1])
     assert min(checked.values()) > 0
 
 
@@ -109,9 +112,10 @@ def test_the_survey_tells_a_wrong_hue():
     ]
 
 
-@pytest.mark.parametrize("kind", ["color", "grid"])
-def test_the_speaker_names_no_wrong_hue_and_is_understood_among_six(kind):
-    contexts, targets = sample_contexts(kind, 300, seed=0, condition="close", objects=6)
+@pytest.mark.parametrize("cells", [1, 9])
+def test_the_speaker_names_no_wrong_hue_and_is_understood_among_six(cells):
+    contexts, targets = close_colors(300 * cells, 6, np.random.default_rng(0)), np.zeros(300, int)
+    contexts = contexts if cells == 1 else contexts.reshape(300, 9, 6, 3).swapaxes(1, 2)
     texts = load_speaker("attentive").describe(contexts, targets)
     assert hue_errors(texts, contexts[np.arange(300), targets]).max() < WRONG + 3
     assert (load_listener("attentive").listen(texts, contexts).argmax(axis=1) == targets).mean() > 0.8

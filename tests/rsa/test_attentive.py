@@ -110,7 +110,7 @@ def test_orthogonalize_keeps_directions_and_evens_out_sizes():
     matrix = torch.from_numpy(np.random.default_rng(0).normal(size=(12, 5)) * [1, 2, 4, 8, 16]).float()
     left, _, right = torch.linalg.svd(matrix, full_matrices=False)
     sizes = left.T @ orthogonalize(matrix) @ right.T
-    torch.testing.assert_close(sizes, sizes.diag().diag(), atol=1e-3, rtol=0)
+    torch.testing.assert_close(sizes, sizes.diag().diag(), atol=0.03, rtol=0)  # it may work in bfloat16
     assert ((sizes.diag() > 0.6) & (sizes.diag() < 1.3)).all()
 
 

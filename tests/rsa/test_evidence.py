@@ -37,7 +37,19 @@ def test_lift_by_hand():
 
 @pytest.mark.parametrize("kind", GAMES)
 def test_a_message_that_describes_nothing_is_exactly_flat(kind):
-    texts = ["", " ", "zzzz", "the one", "?!...", "top left", "hello, how are you?", "青い", "re\ufffd", CHATTER] * 5
+    texts = [
+        "",
+        " ",
+        "zzzz",
+        "the one",
+        "?!...",
+        "top left",
+        "middle",
+        "hello, how are you?",
+        "青い",
+        "re\ufffd",
+        CHATTER,
+    ] * 5
     contexts, _ = sample_contexts(kind, len(texts), seed=0)
     assert (listener(kind=kind).evidence(hearing(encode(texts), contexts)) == 1).all()
 

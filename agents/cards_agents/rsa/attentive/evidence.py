@@ -15,6 +15,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import torch
 
+from cards_agents.rsa.attentive.composed_rounds import PLACE_WORDS
 from cards_agents.rsa.attentive.meaning import AttentiveMeaning
 from cards_agents.rsa.listener import Listener
 from cards_agents.rsa.objects import check_contexts, features
@@ -22,7 +23,7 @@ from cards_agents.rsa.text import SPECIALS
 from cards_env.files.storage import digest
 from cards_env.reference.corpora.corpus import Corpus
 
-METHOD = 1  # raise it when a change to the code changes any message's evidence
+METHOD = 2  # raise it when a change to the code changes any message's evidence
 STRONG = 0.3  # bits: how far a strong word, heard alone, moves the listener's belief in the mean context
 GAMES = 2  # a descriptive word was the only strong word of an understood message in this many games
 SHARPNESS = 1.5  # a power on the belief without words, which is less sure than the objects allow
@@ -64,7 +65,8 @@ def descriptive_words(meaning: AttentiveMeaning, train: Corpus, names: Collectio
         for tokens, game in zip(meaning.vocabulary.encode(rounds.texts), rounds.game_ids, strict=True):
             if len(words := set(tokens[strong[tokens]].tolist())) == 1:
                 games[words.pop()].add(game)
-    return [word for index, word in enumerate(meaning.vocabulary.words) if len(games[index]) >= GAMES or word in names]
+    found = [word for index, word in enumerate(meaning.vocabulary.words) if len(games[index]) >= GAMES or word in names]
+    return [word for word in found if not PLACE_WORDS.fullmatch(word)]  # "middle" is a shade, but more often a place
 
 
 @torch.no_grad()
