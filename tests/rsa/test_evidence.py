@@ -33,6 +33,8 @@ def test_lift_by_hand():
     heard, unheard = np.array([[0.1, 0.9], [0.9, 0.1], [0.999, 0.001]]), np.array([[0.75, 0.25]] * 3)
     # The second only leans further the way that the objects lean: a guess would tell .75 log 1.5 + .25 log .5 > 0.
     np.testing.assert_allclose(lift(heard, unheard), [[1 / 14, 27 / 14], [1, 1], [333 / 167, 1 / 167]])
+    # Without a slip of .2, these are (0, 1) and (.75, .25).
+    np.testing.assert_allclose(lift(np.array([[0.1, 0.9]]), np.array([[0.7, 0.3]]), slip=0.2), [[0.2, 1.8]])
 
 
 @pytest.mark.parametrize("kind", GAMES)

@@ -37,14 +37,19 @@ def evidence(meaning: AttentiveMeaning, texts: Sequence[str], contexts: np.ndarr
     listener, lifts = Listener({kind: meaning}), np.ones(hsl.shape[:2])
     rows = np.flatnonzero(meaning.vocabulary.describes(texts))
     heard = listener.listen([texts[row] for row in rows.tolist()], hsl[rows])
-    lifts[rows] = lift(heard, unheard=listener.listen([""] * len(rows), hsl[rows]))
+    unheard = listener.listen([""] * len(rows), hsl[rows])
+    lifts[rows] = lift(heard, unheard, slip=meaning.doubt[int(kind == "grid"), 1].item())
     return lifts
 
 
-def lift(heard: np.ndarray, unheard: np.ndarray) -> np.ndarray:
-    """The ratio of two beliefs (n, k), scaled to a mean of 1. It is flat where a guess at the target would gain."""
-    ratio = np.maximum(heard, TINY) / np.maximum(unheard, TINY)
-    ratio /= ratio.mean(axis=1, keepdims=True)
+def lift(heard: np.ndarray, unheard: np.ndarray, slip: float = 0.0) -> np.ndarray:
+    """The ratio of two beliefs (n, k), scaled to a mean of 1. It is flat where a guess at the target would gain.
+
+    Each belief gives every object a share of `slip`. That is taken out before the division, and put back after it.
+    """
+    heard, unheard = (np.maximum(belief - slip / belief.shape[1], TINY) for belief in (heard, unheard))
+    ratio = heard / unheard
+    ratio = (1 - slip) * ratio / ratio.mean(axis=1, keepdims=True) + slip
     guess_gains = (unheard**SHARPNESS * np.log(ratio)).sum(axis=1, keepdims=True) > 0
     return np.where(guess_gains, 1.0, ratio)
 
