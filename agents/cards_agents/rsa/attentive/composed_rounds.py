@@ -53,6 +53,7 @@ NEIGHBORS = {
     (0, 1): ["right of", "to the right of", "next to", "beside"],
 }
 PLACE_WORDS = re.compile(r"\b(left|right|top|bottom|middle|mid|center|one|box|square|target|click|the|is|it)\b")
+COMPARING = re.compile(r"(est|er|more|most|less|least|two|between|medium)\b(?<!center|corner)(?<!upper|lower)", re.I)
 
 Triple = np.ndarray  # (object, HSL), with the target first
 Clause = tuple[str, dict[int, Triple]]  # words, and the colours of each cell that they speak of
@@ -91,7 +92,8 @@ class Composer:
         colors = close_colors(count, k, rng)
         names = telling_names(self.colors.book, colors, rng)
         if kind == "color":
-            names[::3] = self.colors.compose(colors[::3, :3], names[::3], rng)
+            longer = zip(self.colors.compose(colors[::3, :3], names[::3], rng), names[::3], strict=True)
+            names[::3] = [name if COMPARING.search(text) else text for text, name in longer]  # it saw only three
             return names, colors
         cells = rng.integers(count, size=(count, 9))  # each is one of the sets of colours
         named = rng.integers(9, size=count)

@@ -26,7 +26,6 @@ from cards_env.reference.corpora.corpus import Corpus
 METHOD = 2  # raise it when a change to the code changes any message's evidence
 STRONG = 0.3  # bits: how far a strong word, heard alone, moves the listener's belief in the mean context
 GAMES = 2  # a descriptive word was the only strong word of an understood message in this many games
-SHARPNESS = 1.5  # a power on the belief without words, which is less sure than the objects allow
 TINY = 1e-30  # keeps a belief of 0 out of a logarithm
 CONTEXTS = 100  # over which a word's strength is averaged
 
@@ -50,7 +49,7 @@ def lift(heard: np.ndarray, unheard: np.ndarray, slip: float = 0.0) -> np.ndarra
     heard, unheard = (np.maximum(belief - slip / belief.shape[1], TINY) for belief in (heard, unheard))
     ratio = heard / unheard
     ratio = (1 - slip) * ratio / ratio.mean(axis=1, keepdims=True) + slip
-    guess_gains = (unheard**SHARPNESS * np.log(ratio)).sum(axis=1, keepdims=True) > 0
+    guess_gains = (unheard * np.log(ratio)).sum(axis=1, keepdims=True) > 0
     return np.where(guess_gains, 1.0, ratio)
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from cards_agents.rsa.attentive.augment import MIRRORED_WORDS, Mirror, jitter
-from cards_agents.rsa.attentive.composed_rounds import Composer
+from cards_agents.rsa.attentive.composed_rounds import COMPARING, Composer
 from cards_agents.rsa.attentive.generated.colors import ColorRounds
 from cards_agents.rsa.attentive.generated.crowds import crowded
 from cards_agents.rsa.attentive.generated.grids import GridRounds
@@ -23,6 +23,7 @@ COMPOSED = {"color": 0.6, "grid": 1.6}
 GENERATED = {"color": 1.3, "grid": 1.7}
 CLOSE = {"color": 0.25, "grid": 0.2}
 CROWDED = {"color": 0.1, "grid": 0.15}  # real rounds, with more distractors
+RANKED = 0.03  # colour rounds that ask for the brightest or the dullest, for each of MANY
 SILENT = 0.01  # the share of real rounds that lose their words, which teaches what the objects alone suggest
 OBJECTS = {"color": {2: 0.08, 3: 0.5, 4: 0.17, 5: 0.1, 6: 0.1, 10: 0.05}, "grid": {2: 0.08, 3: 0.62, 4: 0.2, 6: 0.1}}
 MANY = [4, 5, 6, 6, 6, 8, 10]  # an epoch's close and crowded rounds have one of these numbers of objects
@@ -73,7 +74,9 @@ class Mixture:
         self, kind: str, real: TrainingBatch, vocabulary: Vocabulary, rng: np.random.Generator
     ) -> Iterator[TrainingBatch]:
         def some(share: float) -> TrainingBatch:
-            return real.take(rng.integers(len(real.target), size=1 + int(share * len(real.target))))
+            """Rounds that compare are rarely chosen, since one more object may make "the brightest" false."""
+            chances = np.array([1e-9 if COMPARING.search(text) else 1 for text in self.train[kind].texts])
+            return real.take(rng.choice(len(chances), 1 + int(share * len(chances)), p=chances / chances.sum()))
 
         yield real
         silent, crowd = some(SILENT), some(CROWDED[kind])
@@ -88,6 +91,9 @@ class Mixture:
         yield self.composer.compose(kind, 1 + int(COMPOSED[kind] * real), rng)
         yield self.composer.compose_close(kind, 1 + int(CLOSE[kind] * real), int(rng.choice(MANY)), rng)
         maker = (ColorRounds if kind == "color" else GridRounds)(random.Random(int(rng.integers(2**63))))
+        for k in MANY if isinstance(maker, ColorRounds) else []:
+            texts, contexts = zip(*(maker.ranked(k) for _ in range(1 + int(RANKED * real))), strict=True)
+            yield list(texts), np.array(contexts, np.int16)
         for k, share in OBJECTS[kind].items():
             texts, contexts = zip(
                 *(maker.round(k) for _ in range(1 + int(share * GENERATED[kind] * real))), strict=True

@@ -66,6 +66,15 @@ class ColorRounds:
                 continue
             return say("message", self.rng, text=text), colors
 
+    def ranked(self, k: int) -> Round:
+        """The brightest or the dullest of one hue, at the games' lightness."""
+        rng, name = self.rng, self.rng.choice([*HUES, "green", "green", "blue"])
+        hue = self.lexicon.families[name].draw(rng)[0]
+        saturations = sorted(rng.sample(range(5, 101, 5), k), reverse=(bright := rng.random() < 0.6))
+        word = rng.choice(["brightest", "brightest", "most vivid"] if bright else ["dullest", "most muted", "greyest"])
+        text = rng.choice(["", "the "]) + word + rng.choice(["", " one", f" {name}", f" {name}"])
+        return text, [_valid((hue + rng.uniform(-4, 4), saturation, 50)) for saturation in saturations]
+
     def named(self, k: int) -> Round:
         (term,) = self._terms(1, RARE)
         tries = self.rng.choice([1, 3, 8, 20])
