@@ -12,6 +12,7 @@ LONGEST_WORD = 30
 LONG = 7  # letters
 KEYBOARD = "qwertyuiop asdfghjkl zxcvbnm"
 MAX_PIECES = 24
+REACH = 20  # of a long text, the words this near to a descriptive word of their sentence are read
 _SENTENCE_END = re.compile(r"(?<=[.!?\n])(?!\d)")
 _NOT_TEXT = re.compile(r"[\x00-\x1f\x7f\ufffd]")  # control characters, and bytes that were not UTF-8
 
@@ -45,13 +46,18 @@ class Speller(Vocabulary):
         return [[word, *(ids[run] for run in own if run in ids)][:MAX_PIECES] for word, own in enumerate(runs)]
 
     def read(self, texts: Sequence[str]) -> np.ndarray:
-        """Whole texts. Noise adds up word by word, so past `max_words` only sentences that describe are kept."""
+        """Whole texts. Noise adds up word by word, so past `max_words` only the parts that describe are kept."""
 
         def ids(text: str) -> list[int]:
             if len(whole := self._ids(text)) <= self.max_words:
                 return whole
             sentences = map(self._ids, _SENTENCE_END.split(text[:MAX_CHARACTERS]))
-            return [word for words in sentences if not self.descriptive.isdisjoint(words) for word in words]
+            return [
+                word
+                for words in sentences
+                for place, word in enumerate(words)
+                if not self.descriptive.isdisjoint(words[max(place - REACH, 0) : place + REACH + 1])
+            ]
 
         return pad(texts, ids)
 
