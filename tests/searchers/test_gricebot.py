@@ -120,6 +120,21 @@ def test_in_the_maze_it_leaves_a_sweep_when_told_to_look_elsewhere():
     assert sweeps.sum() > 20 and not (sweeps & walker.sweeping & ~games.field("found").any(1)).any()
 
 
+def test_in_the_maze_a_square_is_found_sooner_than_its_region():
+    def moves_to_find(place):
+        games = Games("CardsMaze-v0", 40, english=True)
+        world, batch, seen = games.game.world, games.batch, games.seen
+        cards = [batch.rules.scene(index).card for index in range(40)]
+        partner, moves = [place.format(*world.board.squares[each], world.region_of[each]) for each in cards], 0
+        while (seeking := ~games.game.field(seen, "found").any(1)).any():
+            actions = games.agent.act_batch(seen, batch.live)
+            seen = batch.step({"player_0": actions, "player_1": partner})[0]["player_0"]
+            partner, moves = np.full(40, games.game.search), moves + seeking.mean()
+        return moves
+
+    assert moves_to_find("It's at row {0}, column {1}.") < moves_to_find("It's in region {2}.") - 5
+
+
 @pytest.mark.parametrize("name", ["Cards-v0", "CardsMaze-v0"])
 @pytest.mark.parametrize("question", ["where are you?", "have you checked the bottom?", "did you find it?"])
 def test_it_answers_a_question_truly(name, question):

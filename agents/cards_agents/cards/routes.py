@@ -4,20 +4,21 @@ There is one for each seat and start. Neither player knows where the other began
 all of the other seat's. Both players work out the same routes from the board alone.
 """
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from cards_agents.pomdp.arithmetic import exp, log, matmul, strict_kernel
-from cards_env.cards.world import World
+from cards_env.cards.world import DEFAULT_REGIONS, World
 from cards_env.progress import progress
 
 TRIALS = 15  # changes tried on each route in a sweep, for each region
 
 
 class Annealing(NamedTuple):
-    attempts: int
+    attempts: int  # a board with fewer regions than the default gets fewer
     sweeps: int  # over all the routes, in one attempt
     hot: float  # the first and last temperatures, in moves
     cold: float
@@ -70,8 +71,9 @@ def plan_routes(
     that does best in its worse seat is kept.
     """
     rng, found = np.random.default_rng(0), []
-    with progress(title, annealing.attempts) as report:
-        for done in range(1, annealing.attempts + 1):
+    attempts = math.ceil(annealing.attempts * min(world.regions / DEFAULT_REGIONS, 1) ** 2)
+    with progress(title, attempts) as report:
+        for done in range(1, attempts + 1):
             found.append(_attempt(world, partners, annealing, rng))
             report(done)
     return min(found, key=lambda each: each[0])[1:]
@@ -86,7 +88,8 @@ def _attempt(
     seats, costs = lines.by_seat(), np.zeros((2, regions))
     for seat, start in np.ndindex(2, regions):
         follow(routes[seat, start], start, hop, seats[seat].searches[start], seats[seat].places[start])
-    for temperature in exp(np.linspace(*log(np.array([annealing.hot, annealing.cold])), annealing.sweeps)):
+    hot, cold = log(np.array([annealing.hot, annealing.cold]))
+    for temperature in exp(np.linspace(hot, cold, annealing.sweeps)):
         for seat in range(2):
             others = partners(seats[seat], seats[1 - seat])
             for start, route in enumerate(routes[seat]):

@@ -46,6 +46,7 @@ def _next_steps(
     goal: np.ndarray,
     sweeping: np.ndarray,
     visited: np.ndarray,
+    named: np.ndarray,
     paths: np.ndarray,
     left: np.ndarray,
     region_of: np.ndarray,
@@ -56,6 +57,8 @@ def _next_steps(
     for i in games:
         if not left[i]:
             goals = (region_of == goal[i]) & ~(visited[i] & sweeping[i])
+            if sweeping[i] and (goals & named[i]).any():
+                goals &= named[i]
             left[i] = a_star(at[i], goals, squares, neighbours, paths[i]) if goals.any() else 0
         if left[i]:
             left[i] -= 1
@@ -78,7 +81,8 @@ class Walker:
             self.goal, self.sweeping = np.zeros(n, np.int64), np.zeros(n, bool)
             self.visited, self.unseen = np.zeros((n, squares), bool), np.zeros((n, self.game.regions), np.int64)
             self.paths, self.left = np.zeros((n, squares), np.int8), np.zeros(n, np.int64)
-        self.goal[fresh], self.sweeping[fresh], self.left[fresh] = -1, False, 0
+            self.named = np.zeros_like(self.visited)  # squares that a sweep of their region takes first
+        self.goal[fresh], self.sweeping[fresh], self.left[fresh], self.named[fresh] = -1, False, 0, False
         self.visited[fresh], self.unseen[fresh] = False, self.game.world.sizes
 
     def act(self, observations: Arrays, live: np.ndarray, news: np.ndarray, plan: Plan) -> np.ndarray:
@@ -104,7 +108,7 @@ class Walker:
             actions[speaks] = orders[speaks] - game.regions + WAIT
             walking &= ~speaks & (travels | ~on_card)
         _next_steps(
-            walking.nonzero()[0], at, self.goal, self.sweeping, self.visited, self.paths, self.left,
+            walking.nonzero()[0], at, self.goal, self.sweeping, self.visited, self.named, self.paths, self.left,
             world.region_of, world.board.squares, world.board.neighbours, actions,
         )  # fmt: skip
         return actions

@@ -82,6 +82,8 @@ class GriceBot(Searcher):
     def act_batch(self, observations: Arrays, live: np.ndarray) -> Any:
         if self.game.english:
             self.talk.hear(observations, live)
+            if self.walker:
+                self.walker.named = self.talk.named
         return super().act_batch(observations, live)
 
     def hear(self, observations: Arrays) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -156,7 +158,7 @@ class GriceBot(Searcher):
     def _texts(self, observations: Arrays, live: np.ndarray) -> dict[int, str]:
         """By game, the sentences that take the place of this move."""
         game, talk, walker = self.game, self.talk, self.walker
-        found = game.field(observations, "found").any(1)
+        found = game.field(observations, "found").sum(1) > 0
         searched = walker.unseen == 0 if walker else game.field(observations, "searched") > 0
         untold = searched & ~talk.reported & (self.denied > MOSTLY_SEARCHED)
         may_report = untold.any(1) & ~found & (self.hearing.since == 0) & (talk.has_reported | bool(walker))

@@ -37,16 +37,17 @@ class Conversation:
         if n != len(self.wait):
             self.wait, self.questions = np.zeros(n, np.int64), np.full(n, None)
             self.has_reported, self.has_found, self.points = np.zeros((3, n), bool)
+            self.named = np.zeros((n, len(self.game.world.board)), bool)
             self.age = np.zeros(n, np.int64)
             self.places, self.reported = np.zeros((n, regions)), np.zeros((n, regions), bool)
         self.wait[fresh], self.questions[fresh], self.places[fresh], self.reported[fresh] = 0, None, 0, False
-        self.has_reported[fresh] = self.has_found[fresh] = False
+        self.has_reported[fresh] = self.has_found[fresh] = self.named[fresh] = False
 
     def hear(self, observations: Arrays, live: np.ndarray) -> None:
         """Takes in all but claims about the card's place, which every searcher hears alike.
 
         `places` is where the partner last said that it was, `age` moves ago. One who has found the
-        card and says where it stands `points` to the card.
+        card and says where it stands `points` to the card. `named` has the card's squares, if given by number.
         """
         world, hearers = self.game.world, (live & observations["message"].any(1)).nonzero()[0]
         self.wait -= live
@@ -62,6 +63,8 @@ class Conversation:
                 elif each.act == AM_AT and each.squares is not None:
                     self.places[game] = np.bincount(world.region_of, each.squares) / each.squares.sum()
                     self.age[game], self.points[game] = 0, self.has_found[game]
+                if each.is_counted and (each.act == AT or (each.act == AM_AT and self.has_found[game])):
+                    self.named[game] = each.squares
 
     def pointed_at(self) -> np.ndarray:
         """(games, regions): the likelihood of what was just heard, where the partner `points`, and otherwise 1."""
