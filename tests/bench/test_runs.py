@@ -96,7 +96,8 @@ def test_a_run_stopped_at_any_write_resumes_and_replays_nothing_saved(cli, monke
         assert cli(*run, number).status == 130
         chunks, saved, stop_at = [], sum(path.parent.name == "parts" for path in writes), -1
         assert cli(*run, number).status == 0
-        assert files(str(number)) == files("whole") and len(chunks) == 2 - saved
+        assert files(str(number)) == files("whole")
+        assert sum(each.match.name != "solo,solo" for each, _ in chunks) == 2 - saved
 
 
 def test_another_run_never_overwrites_a_folder(cli):

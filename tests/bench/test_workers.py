@@ -15,17 +15,28 @@ from cards_bench.runs import run_suite
 from cards_bench.suite import Setting, Suite
 
 CARDS = ("random", "truthful", "liar", "babbler", "mute", "listenerbot", "dialogbot", "gricebot", "ppo", "ppo-dialog")
-COLOURS = (("s0", "l0"), ("s1", "l1"), ("attentive", "attentive"), ("random", "ppo"))
+COLOURS = (("s0", "l0"), ("s1", "l1"), ("attentive", "attentive"), ("random", "ppo"), ("lexicon", "lexicon"))
+SIX_CARDS = (("collector", "solo"),)
 
 
 def test_rows_are_the_same_on_two_threads_of_one_process(tmp_path, monkeypatch):
     """Each team has two chunks, so both threads hold the same agent at once."""
     distributed = pytest.importorskip("distributed")
-    assert built_in() - {*CARDS, *sum(COLOURS, ())} == {"human", "llm", "sb3"}  # which need a user's files or server
+    assert built_in() - {*CARDS, *sum(COLOURS + SIX_CARDS, ())} == {
+        "human",
+        "llm",
+        "sb3",
+    }  # which need a user's files or server
     monkeypatch.setattr(referee, "CHUNK", 30)
     teams = tuple(zip(CARDS[::2], CARDS[1::2], strict=True))
     suite = Suite(
-        "all", (Setting("Cards-v0", {}, 60, teams), Setting("ColorReference-v0", {}, 60, COLOURS)), channels=("open",)
+        "all",
+        (
+            Setting("Cards-v0", {}, 60, teams),
+            Setting("ColorReference-v0", {}, 60, COLOURS),
+            Setting("SixCards-v0", {"max_cycles": 60}, 60, SIX_CARDS),
+        ),
+        channels=("open",),
     )
     alone = run_suite(suite, tmp_path / "alone", jobs=1)
     settings = {
@@ -38,7 +49,7 @@ def test_rows_are_the_same_on_two_threads_of_one_process(tmp_path, monkeypatch):
     ) as cluster:
         threaded = run_suite(suite, tmp_path / "threaded", scheduler=cluster.scheduler_address)
     rows = Path(alone, "episodes.csv").read_text()
-    assert rows == Path(threaded, "episodes.csv").read_text() and rows.count("\n") == 1 + 60 * 9
+    assert rows == Path(threaded, "episodes.csv").read_text() and rows.count("\n") == 1 + 60 * 11
 
 
 def test_a_thread_that_ends_does_not_lift_the_limit_of_another():

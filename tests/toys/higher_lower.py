@@ -56,7 +56,7 @@ class HigherLowerRules(Rules):
         self.guess[walks] += ((2 * action - 1) * self.stride)[walks]
         self.stride[walks] /= 2
         self.moves += live
-        self.terminated |= live & ((action == STOP) | (self.moves == self.max_cycles))
+        self.terminated |= live & ((action == STOP) | (self.moves == self.game.max_cycles))
         self.reward[live] = self.success[live] = (self.terminated & (abs(self.hidden[:, 0] - self.guess) < CLOSE))[live]
         self._show()
 
