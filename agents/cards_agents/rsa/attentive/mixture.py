@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -91,11 +91,10 @@ class Mixture:
         yield self.composer.compose(kind, 1 + int(COMPOSED[kind] * real), rng)
         yield self.composer.compose_close(kind, 1 + int(CLOSE[kind] * real), int(rng.choice(MANY)), rng)
         maker = (ColorRounds if kind == "color" else GridRounds)(random.Random(int(rng.integers(2**63))))
-        for k in MANY if isinstance(maker, ColorRounds) else []:
-            texts, contexts = zip(*(maker.ranked(k) for _ in range(1 + int(RANKED * real))), strict=True)
-            yield list(texts), np.array(contexts, np.int16)
-        for k, share in OBJECTS[kind].items():
-            texts, contexts = zip(
-                *(maker.round(k) for _ in range(1 + int(share * GENERATED[kind] * real))), strict=True
-            )
+        plans: list[tuple[Callable, int, float]] = []
+        if isinstance(maker, ColorRounds):
+            plans += [(maker.ranked, k, RANKED) for k in MANY]
+        plans += [(maker.round, k, share * GENERATED[kind]) for k, share in OBJECTS[kind].items()]
+        for make, k, share in plans:
+            texts, contexts = zip(*(make(k) for _ in range(1 + int(share * real))), strict=True)
             yield list(texts), np.array(contexts, np.int16)

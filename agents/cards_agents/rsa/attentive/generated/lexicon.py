@@ -158,7 +158,7 @@ def _named_colors() -> dict[str, list[Sequence[float]]]:
 
 
 def _around(color: Sequence[float]) -> Box:
-    (hue, saturation, lightness), (dh, ds, dl) = color, SPREAD
+    (hue, saturation, lightness), (dh, ds, dl) = color, map(float, SPREAD)
     ds, dl = min(ds, 3 + saturation // 4), min(dl, 3 + min(lightness, 100 - lightness) // 4)
     return (
         hue - dh,
