@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import cards_env
-from cards_bench.reproduce import vogel2013_language as language
+from cards_bench.reproduce.vogel2013 import language
 from cards_env import InputError, decode
 from cards_env.cards import generate_maze
 from cards_env.reference import read_corpus

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import cards_env
-from cards_bench.reproduce.vogel2013_language import classifiers
+from cards_bench.reproduce.vogel2013.language import classifiers
 from cards_env import InputError
 from cards_env.cards import Board, Formula, generate_maze
 from cards_env.cards.board.files import read_board

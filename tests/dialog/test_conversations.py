@@ -106,18 +106,6 @@ def test_every_option_is_played_better_than_by_chance(team, options):
 
 
 @pytest.mark.parametrize("name", DESIGNS)
-def test_a_judge_reads_an_answer_in_the_light_of_its_question(name):
-    batch = cards_env.make_batch("ColorDialog-v0", 1, autoreset=False, objects=3)
-    batch.reset(0)
-    batch.step({"speaker_0": ["green"]})
-    seen = batch.step({"listener_0": ["the bright one?"]})[0]["listener_0"]
-    seen = seen | {"objects": (COLORS / (360, 100, 100)).reshape(1, -1).astype(np.float32)}
-    judge = cards_env.make_agent(name, batch.game, "listener_0")
-    yes, no, noise = (judge.evidence(seen | {"message": cards_env.encode([text])})[0] for text in ("yes", "no", "zzzz"))
-    assert yes[0] > 2 * yes[1] and no[1] > 2 * no[0] and (noise == 1).all()
-
-
-@pytest.mark.parametrize("name", DESIGNS)
 def test_a_speaker_answers_anything_about_ten_objects(name):
     questions = ["", "?", "or or or?", "\0\ufffd", "a, b, c, d, e or f?", "is it blue? " * 200, "蓝色?", "what?"]
     grids = np.random.default_rng(0).integers((360, 101, 101), size=(len(questions), 10, 9, 3))

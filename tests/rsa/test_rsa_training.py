@@ -177,9 +177,9 @@ def test_the_command_trains_on_a_users_csv(shared, tmp_path, capsys):
 
 
 def test_the_reproduction_reports_what_its_runs_scored(toy, tmp_path, monkeypatch):
-    monkeypatch.setattr("cards_bench.reproduce.mcdowell2019_runs.QUICK_STEPS", 1)
+    monkeypatch.setattr("cards_bench.reproduce.mcdowell2019.runs.QUICK_STEPS", 1)
     monkeypatch.setattr(mcdowell2019, "QUICK_ROUNDS", 30)
-    monkeypatch.setattr("cards_bench.reproduce.mcdowell2019_runs.Settings.adjust", small_batches)
+    monkeypatch.setattr("cards_bench.reproduce.mcdowell2019.runs.Settings.adjust", small_batches)
     table, *_ = mcdowell2019.reproduce(toy, tmp_path, "quick", mcdowell2019.Seeds(1, 1, 1), workers=1, device="cpu")
     test = mcdowell2019._small_corpus(toy).select("test", "color")
     assert table.rows[0][2].text == f"{accuracy(tmp_path / 'runs' / 'color-l0-all-0', test):.4f}"
@@ -189,9 +189,9 @@ def test_the_reproduction_reports_what_its_runs_scored(toy, tmp_path, monkeypatc
 
 
 def test_the_claim_on_grids_reports_the_seeds_that_were_asked_for(toy, tmp_path, monkeypatch):
-    monkeypatch.setattr("cards_bench.reproduce.mcdowell2019_runs.QUICK_STEPS", 1)
+    monkeypatch.setattr("cards_bench.reproduce.mcdowell2019.runs.QUICK_STEPS", 1)
     monkeypatch.setattr(mcdowell2019, "QUICK_ROUNDS", 30)
-    monkeypatch.setattr("cards_bench.reproduce.mcdowell2019_runs.Settings.adjust", small_batches)
+    monkeypatch.setattr("cards_bench.reproduce.mcdowell2019.runs.Settings.adjust", small_batches)
     seeds, _ = mcdowell2019.reproduce_grid_claim(toy, tmp_path, "quick", range(5, 6), workers=1, device="cpu")
     scores = pd.read_csv(tmp_path / "grid-runs.csv").set_index("training")["l1_test"]
     assert [cell.text for cell in seeds.rows[0][:3]] == ["5", f"{scores['l0']:.4f}", f"{scores['l1']:.4f}"]

@@ -3,10 +3,11 @@
 import numpy as np
 
 from cards_agents.cards.recipes import Recipe, load
-from cards_agents.pomdp.arithmetic import matmul, strict_kernel
+from cards_agents.pomdp.arithmetic import matmul
 from cards_env import Game
 from cards_env.cards import CardsGame, MazeGame
 from cards_env.cards.world import World
+from cards_env.core.kernels import strict_kernel
 from cards_env.files.storage import Arrays, digest
 
 REVISION = 1  # raise it when a change gives another bound

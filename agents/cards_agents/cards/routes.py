@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cards_agents.pomdp.arithmetic import exp, log, matmul, strict_kernel
+from cards_agents.pomdp.arithmetic import exp, log, matmul
 from cards_env.cards.world import DEFAULT_REGIONS, World
+from cards_env.core.kernels import strict_kernel
 from cards_env.progress import progress
 
 TRIALS = 15  # changes tried on each route in a sweep, for each region

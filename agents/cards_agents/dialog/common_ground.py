@@ -5,7 +5,7 @@ by whatever else it describes.
 """
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -109,21 +109,3 @@ def follow(listener: Listens, conversations: Sequence[Sequence[str]], contexts: 
         )
         ground = ground.exchange(asked, answered)
     return ground
-
-
-@dataclass(frozen=True)
-class _Judge:
-    listen: Callable[..., np.ndarray]  # only the ratios within a row matter
-
-
-def evidence_of_reply(
-    judge: Callable[[list[str], np.ndarray], np.ndarray],
-    conversations: Sequence[Sequence[str]],
-    replies: Sequence[str],
-    contexts: np.ndarray,
-) -> np.ndarray:
-    """Pr(reply | target) up to a factor, (n, k). `judge` gives the same for a description that stands alone."""
-    longer = [[*said, reply] for said, reply in zip(conversations, replies, strict=True)]
-    before, after = (follow(_Judge(judge), each, contexts).log_belief for each in (conversations, longer))
-    change = np.round(after - before - (after - before).max(axis=1, keepdims=True), 9)  # no change is exactly flat
-    return np.exp(change) / np.exp(change).mean(axis=1, keepdims=True)

@@ -8,7 +8,7 @@ import numpy as np
 
 import cards_env
 from cards_agents.dialog.asking import ask
-from cards_agents.dialog.common_ground import evidence_of_reply, follow
+from cards_agents.dialog.common_ground import follow
 from cards_agents.rsa.attentive import evidence
 from cards_agents.rsa.attentive.meaning import AttentiveMeaning
 from cards_agents.rsa.checkpoints import GAMES, SHIPPED, is_unfinished, open_listener, open_speaker
@@ -124,16 +124,9 @@ class Conversational(_Player):
             self.speaker = open_speaker(self.name, self.folder, [game.kind])  # to word its questions
 
     def evidence(self, observations: Arrays) -> np.ndarray:
-        """Pr(message | target) up to a factor, (n, objects), for a batch of the listener's observations.
-
-        In a dialog game, the message is read as the answer to the latest question, if there is one.
-        """
+        """Pr(message | target) up to a factor, (n, objects), for a batch of the listener's observations."""
         self._check_judge()
-        texts, contexts = self.game.texts(observations), self.game.contexts(observations)
-        if not isinstance(self.game, DialogGame):
-            return self.judge(texts, contexts)
-        turns = zip(self.game.conversations(observations), self.game.questions_asked(observations), strict=True)
-        return evidence_of_reply(self.judge, [said[: 2 * asked] for said, asked in turns], texts, contexts)
+        return self.judge(self.game.texts(observations), self.game.contexts(observations))
 
     @abstractmethod
     def judge(self, texts: list[str], contexts: np.ndarray) -> np.ndarray:

@@ -33,7 +33,7 @@ def mcdowell2019(
     """Learning from omission: Table 2, Figure 4, Table 3 and Figure 3."""
     from cards_bench.analysis.terminal import print_table
     from cards_bench.reproduce.mcdowell2019 import reproduce, reproduce_grid_claim
-    from cards_bench.reproduce.mcdowell2019_runs import Seeds
+    from cards_bench.reproduce.mcdowell2019.runs import Seeds
     from cards_env.reference import read_corpus
     from cards_env.reference.corpora import download
 

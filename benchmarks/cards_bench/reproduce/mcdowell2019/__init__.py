@@ -10,9 +10,9 @@ from cards_agents.rsa.training.folder import train
 from cards_agents.rsa.training.rounds import require, subset
 from cards_agents.rsa.training.settings import Settings
 from cards_bench.analysis.tables import Table
-from cards_bench.reproduce import mcdowell2019_figures as figures
-from cards_bench.reproduce.mcdowell2019_runs import OBJECTIVES, QUICK_STEPS, SIZES, Run, Seeds, plan, train_and_score
-from cards_bench.reproduce.mcdowell2019_tables import Scores, accuracies, claims, grid_claim, humans, learning_curves
+from cards_bench.reproduce.mcdowell2019 import figures
+from cards_bench.reproduce.mcdowell2019.runs import OBJECTIVES, QUICK_STEPS, SIZES, Run, Seeds, plan, train_and_score
+from cards_bench.reproduce.mcdowell2019.tables import Scores, accuracies, claims, grid_claim, humans, learning_curves
 from cards_bench.reproduce.studies import train_runs, write_report
 from cards_env.errors import one_of
 from cards_env.files.storage import write_text

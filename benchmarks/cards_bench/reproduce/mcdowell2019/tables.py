@@ -13,7 +13,7 @@ from scipy.stats import binomtest
 
 from cards_bench.analysis.statistics import Estimate, combine, over_seeds
 from cards_bench.analysis.tables import Cell, Table, percent
-from cards_bench.reproduce.mcdowell2019_runs import CURVE_ROUNDS, OBJECTIVES, Run, curve_rows
+from cards_bench.reproduce.mcdowell2019.runs import CURVE_ROUNDS, OBJECTIVES, Run, curve_rows
 from cards_bench.reproduce.studies import NAMES, over_seeds_and_games, read_answers
 from cards_env.reference import Corpus
 from cards_env.reference.contexts import CONDITIONS, KINDS

@@ -4,12 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from cards_bench.analysis.tables import Table
-from cards_bench.reproduce import vogel2013_figures as figures
-from cards_bench.reproduce import vogel2013_gricebot as gricebot
-from cards_bench.reproduce import vogel2013_speech as speech
-from cards_bench.reproduce import vogel2013_teams as teams
 from cards_bench.reproduce.studies import write_report
-from cards_bench.reproduce.vogel2013_language import language_tables
+from cards_bench.reproduce.vogel2013 import figures, gricebot, speech, teams
+from cards_bench.reproduce.vogel2013.language import language_tables
 from cards_env.cards import generate_maze
 from cards_env.files.storage import check_writable
 from cards_env.reference import Corpus

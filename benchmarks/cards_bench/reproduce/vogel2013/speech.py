@@ -10,7 +10,7 @@ from cards_agents.cards.dialogbot import DialogBot
 from cards_agents.cards.models import DIALOG_WALKS, dialog_model, dialog_policy
 from cards_agents.pomdp import Policy, improve
 from cards_bench.analysis.tables import NOTHING, Cell, Table
-from cards_bench.reproduce.vogel2013_teams import Trial
+from cards_bench.reproduce.vogel2013.teams import Trial
 from cards_env import Game
 from cards_env.cards.language.formula import CORNERS
 from cards_env.files.storage import Arrays

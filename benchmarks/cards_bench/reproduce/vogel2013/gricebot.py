@@ -7,8 +7,8 @@ import pandas as pd
 from cards_agents.cards.grice.agent import GriceBot, Settings
 from cards_bench.analysis.statistics import average, paired
 from cards_bench.analysis.tables import Cell, Table, figure
-from cards_bench.reproduce.vogel2013_partners import REPORTS_ON, UNPLANNED, Greedy, Reporter
-from cards_bench.reproduce.vogel2013_teams import DB, GB, LB, SOLO, Trial, bound_cell, least_wins, mean_cell
+from cards_bench.reproduce.vogel2013.partners import REPORTS_ON, UNPLANNED, Greedy, Reporter
+from cards_bench.reproduce.vogel2013.teams import DB, GB, LB, SOLO, Trial, bound_cell, least_wins, mean_cell
 from cards_env.agents import AgentName
 
 ABLATIONS = {

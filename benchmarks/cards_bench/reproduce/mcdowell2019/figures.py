@@ -10,8 +10,8 @@ from cards_agents.rsa.checkpoints import weights
 from cards_agents.rsa.mcdowell.lstm import LstmMeaning
 from cards_agents.rsa.objects import LIGHTNESS, features
 from cards_agents.rsa.text import split_words
-from cards_bench.reproduce.mcdowell2019_runs import OBJECTIVES, SIZES, Run
-from cards_bench.reproduce.mcdowell2019_tables import Scores, standard_error
+from cards_bench.reproduce.mcdowell2019.runs import OBJECTIVES, SIZES, Run
+from cards_bench.reproduce.mcdowell2019.tables import Scores, standard_error
 from cards_bench.reproduce.studies import NAMES
 from cards_env.reference import Corpus
 from cards_env.reference.colors import hsl_to_rgb
