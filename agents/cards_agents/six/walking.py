@@ -54,6 +54,14 @@ def spread(links: Links, start: int, distance: np.ndarray, order: np.ndarray) ->
     return count
 
 
+@inlined
+def _has_worth(worth: np.ndarray, order: np.ndarray) -> bool:
+    index = 1
+    while index < len(order) and not worth[at(order[at(index)])]:
+        index += 1
+    return index < len(order)
+
+
 @strict_kernel
 def best_step(links: Links, distance: np.ndarray, order: np.ndarray, worth: np.ndarray, discount: float) -> int:
     """The first step of the shortest path, to anywhere, whose squares have the most discounted `worth`, or WAIT.
@@ -61,6 +69,8 @@ def best_step(links: Links, distance: np.ndarray, order: np.ndarray, worth: np.n
     `distance` and `order` are from the player. The rest of that path is worth more from the next square, so the player
     cannot go round in circles. `worth` is overwritten.
     """
+    if not _has_worth(worth, order):
+        return WAIT
     for index in range(len(order) - 1, 0, -1):
         square, most = at(order[at(index)]), 0.0
         for step in range(4):

@@ -1,4 +1,4 @@
-"""The deal, and the moves that are not talk: walking, looking, picking up and dropping."""
+"""The deal, and a step: walking, looking, picking up, dropping and the win."""
 
 from typing import NamedTuple
 
@@ -25,7 +25,8 @@ from cards_env.cards.six.game import (
     WIN,
 )
 from cards_env.cards.six.mazes import draw_maze
-from cards_env.cards.six.state import NO_CARD, Frame, Player, State
+from cards_env.cards.six.state import NO_CARD, Frame, Player, State, Tally
+from cards_env.cards.six.talking import speak
 from cards_env.core.kernels import at, draw, fork, inlined, kernel, wide
 
 MAZE, COINS, PLACES = 0, 1, 2  # where the counters of a deal's draws begin
@@ -126,9 +127,9 @@ def deal(state: State, mazes: Mazes, games: np.ndarray, key: int, numbers: np.nd
 
 
 @inlined
-def _walk(frame: Frame, player: Player, card_at: np.ndarray, i: int, step: int) -> None:
+def _walk(frame: Frame, player: Player, card_at: np.ndarray, i: int, move: int) -> None:
     """Only the far edge of the player's sight is new. It saw any change in the rest as that happened."""
-    seen, down, right = player.seen[i], (step == DOWN) * 1 - (step == UP), (step == RIGHT) * 1 - (step == LEFT)
+    seen, down, right = player.seen[i], (move == DOWN) * 1 - (move == UP), (move == RIGHT) * 1 - (move == LEFT)
     row, column = wide(seen[SQUARE]) + down, wide(seen[SQUARE + 1]) + right
     seen[SQUARE], seen[SQUARE + 1], player.square[i] = row, column, row * frame.columns + column
     for aside in range(-frame.sight, frame.sight + 1):
@@ -139,9 +140,17 @@ def _walk(frame: Frame, player: Player, card_at: np.ndarray, i: int, step: int) 
     _look_down(frame, player, card_at, i)
 
 
-@kernel
-def _pick_up_or_drop(state: State, seat: int, i: int, move: int) -> None:
-    frame, player, card_at = state.frame, state.players[seat], state.card_at[i]
+@inlined
+def _watch(frame: Frame, player: Player, card_at: np.ndarray, i: int, row: int, column: int) -> None:
+    """A card has just been picked up or dropped on this square."""
+    if abs(wide(player.seen[i, SQUARE]) - row) + abs(wide(player.seen[i, SQUARE + 1]) - column) <= frame.sight:
+        _glimpse(player.seen[i], card_at, row * frame.columns + column)
+        _look_down(frame, player, card_at, i)
+
+
+@inlined
+def _pick_up_or_drop(state: State, seat: int, player: Player, i: int, move: int) -> None:
+    frame, card_at = state.frame, state.card_at[i]
     square, row, column = (
         wide(player.square[i]),
         wide(player.seen[i, SQUARE]),
@@ -159,26 +168,27 @@ def _pick_up_or_drop(state: State, seat: int, i: int, move: int) -> None:
         state.where[i, 2 * card], state.where[i, 2 * card + 1] = row + 1, column + 1
     player.hand[i] ^= 1 << card
     player.seen[i, HELD + card] = move == PICK_UP
-    for each in state.players:
-        if abs(wide(each.seen[i, SQUARE]) - row) + abs(wide(each.seen[i, SQUARE + 1]) - column) <= frame.sight:
-            _glimpse(each.seen[i], card_at, square)
-            _look_down(frame, each, card_at, i)
+    _watch(frame, state.players[0], card_at, i, row, column)
+    _watch(frame, state.players[1], card_at, i, row, column)
 
 
 @inlined
 def _permitted(player: Player, i: int) -> int:
-    """The player's move, or -1 if it does nothing here. Talk is for another kernel."""
+    """The player's move, or -1 if it does nothing here. Talk is not a move here."""
     move = player.action[i, 0]
     return move if move >= 0 and (move <= RIGHT or move == PICK_UP or move >= DROP) and player.mask[i, at(move)] else -1
 
 
 @kernel
-def move_and_judge(state: State, max_cycles: int, live: np.ndarray) -> None:
+def step(state: State, tally: Tally, max_cycles: int, live: np.ndarray) -> None:
     frame, (one, other), status = state.frame, state.players, state.status
-    for i in range(len(live)):
+    for game in range(len(live)):
+        i = at(game)
         state.stepped[i] = live[i]
         if not live[i]:
             continue
+        speak(state, tally, 0, one, other, i)
+        speak(state, tally, 1, other, one, i)
         first, second = _permitted(one, i), _permitted(other, i)
         if first >= PICK_UP and second >= PICK_UP and one.square[i] == other.square[i]:  # one card, or one empty square
             first, second = (first, -1) if draw(state.coins[i], wide(status.moves[i]), 2) else (-1, second)
@@ -187,9 +197,9 @@ def move_and_judge(state: State, max_cycles: int, live: np.ndarray) -> None:
         if 0 <= second <= RIGHT:
             _walk(frame, other, state.card_at[i], i, second)
         if first >= PICK_UP:
-            _pick_up_or_drop(state, 0, i, first)
+            _pick_up_or_drop(state, 0, one, i, first)
         if second >= PICK_UP:
-            _pick_up_or_drop(state, 1, i, second)
+            _pick_up_or_drop(state, 1, other, i, second)
         held = one.hand[i] | other.hand[i]
         three = held & held >> 1 & held >> 2
         won = (three & three >> 3 & RUN_STARTS) != 0

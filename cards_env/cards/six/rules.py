@@ -26,8 +26,7 @@ FEWEST_SQUARES = CARDS + 1  # so that a card can always be dropped somewhere
 
 class Kernels(NamedTuple):
     deal: Callable[..., None]
-    speak: Callable[..., None]
-    move_and_judge: Callable[..., None]
+    step: Callable[..., None]
     overhear: dict[str, Callable[..., None]]  # by speaker
 
 
@@ -88,8 +87,7 @@ class SixCardsRules(CompiledRules):
         mazes = moving.Mazes(numbers.start, len(numbers), is_open, np.zeros((2, len(is_open) + 1), np.int32))
         return Kernels(
             bind(moving.deal, (state, mazes), (indices, 0, indices)),
-            bind(talking.speak, (state, self.tally), (live,)),
-            bind(moving.move_and_judge, (state,), (0, live)),
+            bind(moving.step, (state, self.tally), (0, live)),
             {
                 speaker: bind(talking.overhear, (state.frame, state.stepped, hearer.seen), (self._messages(speaker),))
                 for speaker, hearer in zip(SEATS, state.players[::-1], strict=True)
@@ -107,11 +105,9 @@ class SixCardsRules(CompiledRules):
             self.english.clear(games)
 
     def step(self, live: np.ndarray) -> None:
-        kernels, live = self.kernels, np.ascontiguousarray(live, BOOL)
-        kernels.speak(live)
+        self.kernels.step(self.max_cycles, np.ascontiguousarray(live, BOOL))
         if self.english:
-            self.english.put_into_words(live)
-        kernels.move_and_judge(self.max_cycles, live)
+            self.english.put_into_words(self.state.stepped)
 
     def say(self, seat: str, index: int, text: str) -> None:
         if not self.english:

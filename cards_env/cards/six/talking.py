@@ -44,6 +44,7 @@ from cards_env.cards.six.state import (
     STATEMENTS,
     TRUE,
     Frame,
+    Player,
     State,
     Tally,
 )
@@ -82,9 +83,9 @@ def _has_searched(frame: Frame, seen: np.ndarray, place: int) -> bool:
 
 
 @inlined
-def _judge(state: State, seat: int, i: int, act: int, card: int, place: int) -> tuple[bool, bool]:
+def _judge(state: State, speaker: Player, hearer: Player, i: int, act: int, card: int, place: int) -> tuple[bool, bool]:
     """Whether a statement is true as the move begins, and whether the hearer does not know it yet."""
-    frame, speaker, hearers = state.frame, state.players[seat], state.players[1 - seat].seen[i]
+    frame, hearers = state.frame, hearer.seen[i]
     if act == HOLD:
         return speaker.hand[i] >> card & 1 == 1, hearers[at(HEARD + card)] != HOLD
     if act == SEARCHED:
@@ -135,48 +136,47 @@ def _remember(seen: np.ndarray, act: int, subject: int, place: int, cards: int, 
             seen[TOPIC_SUIT] = 1 + FIRST_CARD[subject] // CARDS_A_SUIT
 
 
-@kernel
-def speak(state: State, tally: Tally, live: np.ndarray) -> None:
-    """A message whose subject does not suit its act is silence."""
-    for seat in range(2):
-        player = state.players[seat]
-        for i in range(len(live)):
-            if not live[i]:
-                continue
-            said, move = player.said[i], player.action[i, 0]
-            if move != FREE_TEXT:
-                for number in range(len(said)):
-                    said[number, 0] = said[number, 1] = said[number, 2] = 0
-                if SPEAK < move < DROP:
-                    act, subject = move - SPEAK, player.action[i, 1]
-                    if not TAKES_SUBJECTS[act, 1] or TAKES_SUBJECTS[act, 0] <= subject < TAKES_SUBJECTS[act, 1]:
-                        said[0, 0], said[0, 1] = act, subject * (TAKES_SUBJECTS[act, 1] > 0)
-                        said[0, 2] = player.action[i, 2] * TAKES_PLACE[act]
-            for number in range(len(said)):
-                act, subject, place = wide(said[number, 0]), wide(said[number, 1]), wide(said[number, 2])
-                if act == SILENCE:
-                    break
-                _remember(player.seen[i], act, subject, place, SAID, SEARCHED_SAID, PROPOSAL_SAID)
-                counts, now = tally.counts[seat, i], state.status.moves[i]
-                if act <= SEARCHED:
-                    is_true, is_new = _judge(state, seat, i, act, subject, place)
-                    counts[STATEMENTS] += 1
-                    counts[TRUE] += is_true
-                    counts[NEW] += is_true and is_new
-                    tally.reports[seat, i, subject] += act <= HOLD
-                if act == WHERE:
-                    counts[QUESTIONS] += 1
-                    tally.asked[seat, i, subject], counts[LAST_ASKED], counts[LAST_SUBJECT] = now + 1, now + 1, subject
-                elif (act <= HOLD or act >= YES) and tally.counts[1 - seat, i, LAST_ASKED] > max(
-                    now - ANSWER_WITHIN, 0
-                ):
-                    _answer(tally, 1 - seat, i, now, act, subject)
+@inlined
+def _compose(player: Player, i: int) -> None:
+    """Turns an action into a message. One whose subject does not suit its act is silence."""
+    said, act, subject = player.said[i], player.action[i, 0] - SPEAK, player.action[i, 1]
+    act *= (act > SILENCE) & (act < DROP - SPEAK)
+    lowest, end = TAKES_SUBJECTS[at(act), 0], TAKES_SUBJECTS[at(act), 1]
+    act *= (end == 0) | ((lowest <= subject) & (subject < end))
+    said[0, 0], said[0, 1], said[0, 2] = act, subject * (act * end > 0), player.action[i, 2] * TAKES_PLACE[at(act)]
+    for number in range(1, len(said)):
+        said[number, 0] = said[number, 1] = said[number, 2] = 0
+
+
+@inlined
+def speak(state: State, tally: Tally, seat: int, speaker: Player, hearer: Player, i: int) -> None:
+    if speaker.action[i, 0] != FREE_TEXT:
+        _compose(speaker, i)
+    said, counts, now = speaker.said[i], tally.counts[seat, i], state.status.moves[i]
+    for number in range(len(said)):
+        act, subject, place = wide(said[number, 0]), wide(said[number, 1]), wide(said[number, 2])
+        if act == SILENCE:
+            break
+        _remember(speaker.seen[i], act, subject, place, SAID, SEARCHED_SAID, PROPOSAL_SAID)
+        if act <= SEARCHED:
+            is_true, is_new = _judge(state, speaker, hearer, i, act, subject, place)
+            counts[STATEMENTS] += 1
+            counts[TRUE] += is_true
+            counts[NEW] += is_true and is_new
+            if act <= HOLD:
+                tally.reports[seat, i, at(subject)] += 1
+        if act == WHERE:
+            counts[QUESTIONS] += 1
+            tally.asked[seat, i, at(subject)], counts[LAST_ASKED], counts[LAST_SUBJECT] = now + 1, now + 1, subject
+        elif (act <= HOLD or act >= YES) and tally.counts[1 - seat, i, LAST_ASKED] > max(now - ANSWER_WITHIN, 0):
+            _answer(tally, 1 - seat, i, now, act, subject)
 
 
 @kernel
 def overhear(frame: Frame, stepped: np.ndarray, observations: np.ndarray, messages: np.ndarray) -> None:
     """`messages` is (games, 3 × the messages of one move)."""
-    for i in range(len(stepped)):
+    for game in range(len(stepped)):
+        i = at(game)
         if not stepped[i]:
             continue
         seen = observations[i]
