@@ -89,7 +89,7 @@ def random_actions(game, rng, count):
     return actions
 
 
-@pytest.mark.parametrize("options", [{}, {"board": YARD, "sight": 1, "hand": 4}, {"board": YARD, "sight": 0}], ids=str)
+@pytest.mark.parametrize("options", [{}, {"board": YARD, "sight": 1, "hand": 4}, {"board": YARD, "sight": 0}], ids=" ".join)
 def test_random_play_agrees_with_the_plain_rules(options):
     batch, rng = cards_env.make_batch("SixCards-v0", 4, False, **options), np.random.default_rng(0)
     batch.reset(0)
@@ -102,7 +102,7 @@ def test_random_play_agrees_with_the_plain_rules(options):
             each.check(batch, index)
 
 
-@pytest.mark.parametrize("options", [{}, {"board": YARD}, {"board": YARD, "hand": 6}], ids=str)
+@pytest.mark.parametrize("options", [{}, {"board": YARD}, {"board": YARD, "hand": 6}], ids=" ".join)
 def test_no_card_is_ever_lost_or_doubled(options):
     batch, rng = cards_env.make_batch("SixCards-v0", 200, max_cycles=150, **options), np.random.default_rng(1)
     batch.reset(1)
