@@ -38,7 +38,8 @@ def _extra(trial: Trial, seatings: list[tuple[AgentName, int]]) -> Cell:
     """GriceBot's moves less DialogBot's, for each deal over all these partners. An order of -1 seats it second."""
 
     def moves(agent: str) -> pd.Series:
-        teams = [trial.rows(*(agent, partner)[::order])["moves"] for partner, order in seatings]
+        seated = ((agent, partner)[::order] for partner, order in seatings)
+        teams = [trial.rows(one, other)["moves"] for one, other in seated]
         return pd.concat(teams, axis=1).mean(axis=1)
 
     return figure(paired(moves(GB), moves(DB), limits=(1, trial.game.max_cycles)), sign="+")

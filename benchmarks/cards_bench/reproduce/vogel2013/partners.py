@@ -67,7 +67,7 @@ class Reporter(BatchAgent):
     def __init__(self, game: Game, seat: str, player: AgentName, report: str | None) -> None:
         super().__init__(game, seat)
         self.player, self.report = make_batch_agent(player, game, seat), report
-        self.texts = [self.game.sentences(report, each)[0] if report else "Hello." for each in range(game.secrets)]
+        self.texts = [self.game.sentences(report, each)[0] if report else "Hello." for each in range(self.game.regions)]
         self.moves = np.zeros(0, np.int64)
 
     def reset_batch(self, fresh: np.ndarray, rng: np.random.Generator) -> None:
