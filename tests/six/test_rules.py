@@ -89,7 +89,9 @@ def random_actions(game, rng, count):
     return actions
 
 
-@pytest.mark.parametrize("options", [{}, {"board": YARD, "sight": 1, "hand": 4}, {"board": YARD, "sight": 0}], ids=" ".join)
+@pytest.mark.parametrize(
+    "options", [{}, {"board": YARD, "sight": 1, "hand": 4}, {"board": YARD, "sight": 0}], ids=" ".join
+)
 def test_random_play_agrees_with_the_plain_rules(options):
     batch, rng = cards_env.make_batch("SixCards-v0", 4, False, **options), np.random.default_rng(0)
     batch.reset(0)

@@ -82,7 +82,7 @@ def run_to_propose(mind: np.record, manner: Manner) -> int:
         for card in range(CARDS):
             found += mind.status[card] != UNKNOWN
         run = run if mind.best_cost * (CARDS - found) <= tuning.dearest_run * CARDS / 3 else NONE
-    elif run == mind.run or mind.was_refused or mind.best_cost + tuning.better_run >= mind.run_cost:
+    elif run == mind.run or mind.was_refused:
         run = NONE
     elif mind.moves - mind.run_move < PATIENCE or (manner.talk == SILENT and mind.partner_proposal != NONE):
         run = NONE  # the partner may know more of its run than it has yet said

@@ -90,8 +90,6 @@ def _answer(me: Situation) -> Action:
     if mind.reply:
         act, mind.reply = mind.reply, 0
         return SPEAK + act, 0, 0
-    if mind.question == NONE:
-        return NOTHING
     for card in range(FIRST_CARD[mind.question], END_CARD[mind.question]):
         if _is_untold(mind, card):
             return _report(me, card)
@@ -225,8 +223,8 @@ def decide(me: Situation) -> Action:
     tuning, speaks = manner.tuning, manner.talk != SILENT
     mind.reachable = spread(me.maps.links, mind.square, scratch.from_here, scratch.order)
     if mind.has_news:
-        rank_runs(mind, me.maps, scratch.from_here, frame.hand, manner.seat)
-    action = _answer(me) if speaks else NOTHING
+        rank_runs(mind, me.maps, scratch.from_here, frame.hand, manner.seat, tuning.better_run)
+    action = _answer(me) if speaks and (mind.reply or mind.question != NONE) else NOTHING
     if action[0] != NONE:
         return action
     run = run_to_propose(mind, manner)

@@ -65,7 +65,6 @@ MIND = np.dtype(
         ("slack", np.int32),  # the moves by which it will finish before the partner
         ("best_run", np.int32),
         ("best_cost", np.float64),
-        ("run_cost", np.float64),
         ("tours", np.int32, (2**RUN_LENGTH, RUN_LENGTH)),  # scratch
         ("true_costs", np.int32, 2**RUN_LENGTH),  # scratch
         ("costs", np.int32, (2, 2**RUN_LENGTH)),  # scratch

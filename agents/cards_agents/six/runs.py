@@ -116,16 +116,27 @@ def cost_of(mind: np.record, maps: Maps, run: int, from_here: np.ndarray, hand: 
 
 
 @strict_kernel
-def rank_runs(mind: np.record, maps: Maps, from_here: np.ndarray, hand: int, seat: int) -> None:
-    """Finds the cheapest run whose cards are all known, and the cost of the run that is being collected."""
+def _may_cost_less(mind: np.record, run: int, from_here: np.ndarray, hand: int, moves: float) -> bool:
+    """False if a card of the run is unknown, or if too few lie so near that this player could take its share."""
+    near = 0
+    for card in range(LOWEST[run], LOWEST[run] + RUN_LENGTH):
+        if mind.status[card] == UNKNOWN:
+            return False
+        near += mind.status[card] == MINE or (mind.status[card] == LYING and from_here[mind.place[card]] + 1 < moves)
+    return near >= RUN_LENGTH - hand
+
+
+@strict_kernel
+def rank_runs(mind: np.record, maps: Maps, from_here: np.ndarray, hand: int, seat: int, saving: float) -> None:
+    """Finds the cheapest run whose cards are all known. It must save more than `saving` on the run being collected."""
     mind.best_run, mind.best_cost = NONE, FAR
+    if mind.run != NONE:
+        mind.best_cost = cost_of(mind, maps, mind.run, from_here, hand, seat) - saving
     for run in range(RUNS):
-        if not mind.is_refused[run] and not unknown_cards(mind, run):
+        if not mind.is_refused[run] and _may_cost_less(mind, run, from_here, hand, mind.best_cost):
             cost = cost_of(mind, maps, run, from_here, hand, seat)
             if cost < mind.best_cost:
                 mind.best_run, mind.best_cost = run, cost
-    if mind.run != NONE:
-        mind.run_cost = cost_of(mind, maps, mind.run, from_here, hand, seat)
 
 
 @strict_kernel

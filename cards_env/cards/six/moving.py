@@ -131,12 +131,14 @@ def _walk(frame: Frame, player: Player, card_at: np.ndarray, i: int, move: int) 
     """Only the far edge of the player's sight is new. It saw any change in the rest as that happened."""
     seen, down, right = player.seen[i], (move == DOWN) * 1 - (move == UP), (move == RIGHT) * 1 - (move == LEFT)
     row, column = wide(seen[SQUARE]) + down, wide(seen[SQUARE + 1]) + right
-    seen[SQUARE], seen[SQUARE + 1], player.square[i] = row, column, row * frame.columns + column
+    here = row * frame.columns + column
+    seen[SQUARE], seen[SQUARE + 1], player.square[i] = row, column, here
     for aside in range(-frame.sight, frame.sight + 1):
         ahead = frame.sight - abs(aside)
         far_row, far_column = row + down * ahead + right * aside, column + right * ahead + down * aside
-        if (far_row >= 0) & (far_row < frame.rows) & (far_column >= 0) & (far_column < frame.columns):
-            _glimpse(seen, card_at, far_row * frame.columns + far_column)
+        is_inside = (far_row >= 0) & (far_row < frame.rows) & (far_column >= 0) & (far_column < frame.columns)
+        # Past the edge it looks at its own square again, which spares a branch that the processor cannot predict.
+        _glimpse(seen, card_at, here + is_inside * (far_row * frame.columns + far_column - here))
     _look_down(frame, player, card_at, i)
 
 
@@ -176,7 +178,8 @@ def _pick_up_or_drop(state: State, seat: int, player: Player, i: int, move: int)
 def _permitted(player: Player, i: int) -> int:
     """The player's move, or -1 if it does nothing here. Talk is not a move here."""
     move = player.action[i, 0]
-    return move if move >= 0 and (move <= RIGHT or move == PICK_UP or move >= DROP) and player.mask[i, at(move)] else -1
+    is_physical = ((move >= 0) & (move <= RIGHT)) | (move == PICK_UP) | (move >= DROP)
+    return (move + 1) * (is_physical & (player.mask[i, at(max(move, 0))] != 0)) - 1
 
 
 @kernel
