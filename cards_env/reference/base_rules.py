@@ -11,6 +11,7 @@ from cards_env.reference import dealing
 from cards_env.reference.dealing import Source, State, Turn
 from cards_env.reference.game import LISTENER, SPEAKER, ReferenceGame
 from cards_env.reference.scene import Scene
+from cards_env.scenes import SceneRules
 from cards_env.text import decode, encode
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 Deal = Callable[[np.ndarray, int, np.ndarray], None]
 
 
-class BaseRules(CompiledRules):
+class BaseRules(CompiledRules, SceneRules):
     """A subclass's `kernels` have a `deal`, from `bind_deal`, and a `step`."""
 
     kind: str
@@ -102,18 +103,7 @@ class BaseRules(CompiledRules):
             return Scene(game.rgb(seen), int(game.targets(seen)), None, None)
         return Scene(game.rgb(seen), None if seat else int(self.secret[index]), game.heard(seen), self.picked(index))
 
-    def draw_text(self, index: int) -> str:
-        return self.scene(index).text()
-
-    def draw_seat_text(self, index: int, seat: str) -> str:
-        return self.scene(index, seat).text()
-
-    def draw_picture(self, index: int, beliefs: Arrays | None = None) -> "Image":
+    def draw_scene(self, scene: Scene, beliefs: Arrays) -> "Image":
         from cards_env.reference.picture import draw_picture
 
-        return draw_picture(self.scene(index))
-
-    def draw_seat_picture(self, index: int, seat: str) -> "Image":
-        from cards_env.reference.picture import draw_picture
-
-        return draw_picture(self.scene(index, seat))
+        return draw_picture(scene)

@@ -23,7 +23,7 @@ from cards_agents.six.runs import WHOLE, first_of_share, rank_runs, split, weigh
 from cards_agents.six.style import CHATTY, SILENT, TERSE, Manner
 from cards_agents.six.walking import beside, spread, step_towards
 from cards_env.cards.six.deck import CARDS, END_CARD, FIRST_CARD, FIRST_RUN, LOWEST, RUN_LENGTH
-from cards_env.cards.six.game import DROP, EMPTY, FACE_DOWN, JUST_HEARD, MAP, PICK_UP, SPEAK, UNSEEN, WAIT
+from cards_env.cards.six.game import DROP, EMPTY, JUST_HEARD, MAP, PICK_UP, SPEAK, WAIT
 from cards_env.cards.six.messages import (
     AM_AT,
     AT,
@@ -38,6 +38,7 @@ from cards_env.cards.six.messages import (
     YES,
 )
 from cards_env.cards.six.state import Frame
+from cards_env.cards.six.talking import has_searched, place_at
 from cards_env.core.kernels import strict_kernel, wide
 
 Action = tuple[int, int, int]
@@ -127,15 +128,9 @@ def _tell_or_ask(me: Situation) -> Action:
 def _searched_area(mind: np.record, frame: Frame, seen: np.ndarray) -> int:
     """An area that it has searched and not yet named, or NONE."""
     for area in range(len(mind.searched)):
-        if frame.areas[area, mind.square] and not mind.searched[area]:
-            is_done = True
-            for square in range(frame.areas.shape[1]):
-                is_done &= not frame.areas[area, square] or (
-                    seen[MAP + square] != UNSEEN and seen[MAP + square] != FACE_DOWN
-                )
-            if is_done:
-                mind.searched[area] = MINE
-                return area
+        if frame.areas[area, mind.square] and not mind.searched[area] and has_searched(frame, seen, area):
+            mind.searched[area] = MINE
+            return area
     return NONE
 
 
@@ -283,10 +278,8 @@ def play(
                 begin(me)
             look(me)
             for slot in range(JUST_HEARD, JUST_HEARD + 4 * MOST_IN_A_TEXT, 4):
-                act, row, column = wide(seen[slot]), wide(seen[slot + 2]), wide(seen[slot + 3])
-                if act:
-                    place = FIRST_SQUARE + (row - 1) * frame.columns + column - 1 if row else column - 1
-                    hear(me, act, wide(seen[slot + 1]) - 1, place)
+                if seen[slot]:
+                    hear(me, wide(seen[slot]), wide(seen[slot + 1]) - 1, place_at(frame, seen, slot + 2))
             if mind.has_news:  # what it has heard may not fit what it sees
                 look(me)
             actions[i, 0], actions[i, 1], actions[i, 2] = decide(me)

@@ -11,6 +11,7 @@ from cards_env.cards.six.deck import CARDS, END_CARD, FIRST_CARD, FIRST_RUN, RUN
 from cards_env.cards.six.game import EMPTY, FACE_DOWN, FACE_UP, HELD, MAP, SEEN_AT, SQUARE, UNSEEN, WALL
 from cards_env.cards.six.messages import AM_AT, AREAS, AT, FETCH, FIRST_SQUARE, HOLD, SEARCHED, WHERE
 from cards_env.cards.six.state import Frame
+from cards_env.cards.six.talking import place_at
 from cards_env.core.kernels import strict_kernel, wide
 
 NONE = -1  # in place of a square, a run, an area or a move
@@ -171,8 +172,7 @@ def _lay_in_area(me: Situation, card: int, area: int) -> bool:
 
 @strict_kernel
 def _own_sighting(frame: Frame, seen: np.ndarray, card: int) -> int:
-    row = wide(seen[SEEN_AT + 2 * card])
-    return (row - 1) * frame.columns + wide(seen[SEEN_AT + 2 * card + 1]) - 1 if row else NONE
+    return max(place_at(frame, seen, SEEN_AT + 2 * card) - FIRST_SQUARE, NONE)
 
 
 @strict_kernel

@@ -12,6 +12,7 @@ from cards_env.core.game import Status
 from cards_env.core.kernels import BOOL, INDEX, CompiledRules, at, bind, draw, fork, inlined, kernel, like
 from cards_env.errors import InputError
 from cards_env.files.storage import Arrays
+from cards_env.scenes import SceneRules
 from cards_env.text import WIDTH, decode, encode
 
 if TYPE_CHECKING:
@@ -144,7 +145,7 @@ def _write(text: np.ndarray, source: np.ndarray, speaks: int) -> None:
             text[byte] = 0
 
 
-class SearchRules(CompiledRules):
+class SearchRules(CompiledRules, SceneRules):
     """The base class of the Cards rules. `place_of` gives each square's place."""
 
     game: CardsGame
@@ -251,18 +252,7 @@ class SearchRules(CompiledRules):
             card = card if found[own] else None
         return Scene(self.game.world, squares, card, found, speech, f"move {self.moves[index]}{ending}")
 
-    def draw_text(self, index: int) -> str:
-        return self.scene(index).text()
-
-    def draw_seat_text(self, index: int, seat: str) -> str:
-        return self.scene(index, seat).text()
-
-    def draw_picture(self, index: int, beliefs: Arrays | None = None) -> "Image":
+    def draw_scene(self, scene: Scene, beliefs: Arrays) -> "Image":
         from cards_env.cards.search.picture import draw_picture
 
-        return draw_picture(self.scene(index), beliefs or {})
-
-    def draw_seat_picture(self, index: int, seat: str) -> "Image":
-        from cards_env.cards.search.picture import draw_picture
-
-        return draw_picture(self.scene(index, seat), {})
+        return draw_picture(scene, beliefs)

@@ -25,10 +25,6 @@ def run(lowest_rank: int, suit: int) -> int:
     return FIRST_RUN + suit * RUNS_A_SUIT + lowest_rank
 
 
-def suit_of(subject: int) -> int:
-    return int(FIRST_CARD[subject]) // len(RANKS)
-
-
 def subject_name(subject: int) -> str:
     """Such as "7H", "hearts 4 to 9" or "hearts"."""
     suit, lowest = divmod(int(FIRST_CARD[subject]), len(RANKS))

@@ -16,6 +16,7 @@ from cards_env.cards.six.state import ANSWERED, NEW, QUESTIONS, STATEMENTS, TRUE
 from cards_env.core.kernels import BOOL, INDEX, CompiledRules, bind, like
 from cards_env.errors import InputError, a_path, one_of
 from cards_env.files.storage import Arrays, StrPath
+from cards_env.scenes import SceneRules
 from cards_env.text import decode
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ class Kernels(NamedTuple):
     overhear: dict[str, Callable[..., None]]  # by speaker
 
 
-class SixCardsRules(CompiledRules):
+class SixCardsRules(CompiledRules, SceneRules):
     """Two players collect six consecutive cards of one suit, in a new maze every deal."""
 
     game: SixCardsGame
@@ -155,21 +156,10 @@ class SixCardsRules(CompiledRules):
         speech = [self.words(speaker, said[index, None])[0] for speaker, said in self.spoken().items()]
         return Scene.of_spectator(self.game, list(seen.values()), self.state.card_at[index], speech, status)
 
-    def draw_text(self, index: int) -> str:
-        return self.scene(index).text()
-
-    def draw_seat_text(self, index: int, seat: str) -> str:
-        return self.scene(index, seat).text()
-
-    def draw_picture(self, index: int, beliefs: Arrays | None = None) -> "Image":
+    def draw_scene(self, scene: Scene, beliefs: Arrays) -> "Image":
         from cards_env.cards.six.views.picture import draw_picture
 
-        return draw_picture(self.scene(index))
-
-    def draw_seat_picture(self, index: int, seat: str) -> "Image":
-        from cards_env.cards.six.views.picture import draw_picture
-
-        return draw_picture(self.scene(index, seat))
+        return draw_picture(scene)
 
 
 def _fixed_board(given: StrPath | Board) -> Board:

@@ -60,7 +60,7 @@ SUBJECTS_OF = np.array(
 
 
 @inlined
-def _place_at(frame: Frame, row: np.ndarray, start: int) -> int:
+def place_at(frame: Frame, row: np.ndarray, start: int) -> int:
     """The place that two numbers of an observation stand for, or -1."""
     first, second = wide(row[at(start)]), wide(row[at(start + 1)])
     return FIRST_SQUARE + (first - 1) * frame.columns + second - 1 if first else second - 1
@@ -72,7 +72,7 @@ def _includes(frame: Frame, place: int, square: int) -> bool:
 
 
 @inlined
-def _has_searched(frame: Frame, seen: np.ndarray, place: int) -> bool:
+def has_searched(frame: Frame, seen: np.ndarray, place: int) -> bool:
     """Whether the player has seen each square of the place, and the face of each card that it saw there."""
     if place >= FIRST_SQUARE:
         return seen[at(MAP + place - FIRST_SQUARE)] > UNSEEN and seen[at(MAP + place - FIRST_SQUARE)] != FACE_DOWN
@@ -89,18 +89,18 @@ def _judge(state: State, speaker: Player, hearer: Player, i: int, act: int, card
     if act == HOLD:
         return speaker.hand[i] >> card & 1 == 1, hearers[at(HEARD + card)] != HOLD
     if act == SEARCHED:
-        if not _has_searched(frame, speaker.seen[i], place):
+        if not has_searched(frame, speaker.seen[i], place):
             return False, False
         return True, place >= FIRST_SQUARE or not hearers[at(SEARCHED_HEARD + place)]
     if act == AM_AT:
-        square, known = wide(speaker.square[i]), _place_at(frame, hearers, PARTNER_AT)
+        square, known = wide(speaker.square[i]), place_at(frame, hearers, PARTNER_AT)
     else:
-        square = _place_at(frame, state.where[i], 2 * card) - FIRST_SQUARE  # negative in a hand
+        square = place_at(frame, state.where[i], 2 * card) - FIRST_SQUARE  # negative in a hand
         if square < 0 or not _includes(frame, place, square):
             return False, False
-        if _place_at(frame, hearers, SEEN_AT + 2 * card) == FIRST_SQUARE + square:
+        if place_at(frame, hearers, SEEN_AT + 2 * card) == FIRST_SQUARE + square:
             return True, False
-        known = _place_at(frame, hearers, HEARD_AT + 2 * card)
+        known = place_at(frame, hearers, HEARD_AT + 2 * card)
     return _includes(frame, place, square), known != place and known != FIRST_SQUARE + square
 
 
